@@ -1,0 +1,72 @@
+"""The private-address rule: where a URL that somebody else chose may lead."""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+Origin = tuple[str, str, int]
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+
+
+class RefusedAddress(Exception):
+    """The URL is not http(s), or leads to a private address."""
+
+
+def origin_of(url: str) -> Origin:
+    try:
+        parts = urlsplit(url)
+        host, port = parts.hostname, parts.port
+    except ValueError as error:
+        raise RefusedAddress(f"not a valid URL ({error})") from None
+    if parts.scheme not in _DEFAULT_PORTS or not host:
+        raise RefusedAddress("only http and https URLs are read")
+    return parts.scheme, host, port or _DEFAULT_PORTS[parts.scheme]
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        # Each of these forms carries an IPv4 address, which is where the packets end up.
+        translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
+        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
+    return ip.is_global and not ip.is_multicast
+
+
+class AddressPolicy:
+    """Allows public addresses, and any origin that the user wrote down."""
+
+    def __init__(self, trusted_urls: Iterable[str] = (), *, allow_private: bool = False) -> None:
+        self._allow_private = allow_private
+        self._trusted: set[Origin] = set()
+        for url in trusted_urls:
+            try:
+                self._trusted.add(origin_of(url))
+            except RefusedAddress:
+                continue  # refused again, with its reason, when it is read
+
+    async def check(self, url: str) -> tuple[str, ...]:
+        """Give the checked addresses to connect to, or none if the origin needs no check.
+
+        Connect to these and not to the name, which could resolve differently a moment later.
+        Raises RefusedAddress, or socket.gaierror if the name does not resolve.
+        """
+        origin = origin_of(url)
+        if self._allow_private or origin in self._trusted:
+            return ()
+        _, host, port = origin
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(
+                host, port, type=socket.SOCK_STREAM
+            )
+        except UnicodeError:
+            raise RefusedAddress("not a valid host name") from None
+        addresses = tuple(dict.fromkeys(str(entry[4][0]) for entry in found))
+        if not all(map(is_public, addresses)):
+            raise RefusedAddress(
+                f"{host} is a private address; set allow_private = true under [run] to read it"
+            )
+        return addresses

@@ -1,0 +1,1 @@
+"""Bytes to text: charsets, HTML, Markdown, PDF; recognising walls."""

@@ -1,0 +1,22 @@
+"""Intervals and paired tests. The question is the unit, and every interval is 95%.
+
+A run must grade to the same bytes anywhere, so only operations that IEEE 754 rounds exactly are
+used: `+ - * /`, `sqrt` and `fsum`. Float powers, `exp` and `atan` vary with the C library, and the
+built-in `sum` of floats with Python's version. Chance comes from a hash of a fixed seed.
+"""
+
+from fetchbench.grade.stats.bootstrap import median_interval, ratio_interval
+from fetchbench.grade.stats.intervals import mean_interval
+from fetchbench.grade.stats.paired import Comparison, compare, holm
+from fetchbench.grade.stats.power import detectable_gap, questions_needed
+
+__all__ = [
+    "Comparison",
+    "compare",
+    "detectable_gap",
+    "holm",
+    "mean_interval",
+    "median_interval",
+    "questions_needed",
+    "ratio_interval",
+]

@@ -1,0 +1,68 @@
+import random
+import statistics
+
+import pytest
+from pytest import approx
+
+from fetchbench.grade.stats import mean_interval, median_interval, ratio_interval
+from fetchbench.grade.stats.student import t_critical
+
+
+@pytest.mark.parametrize(
+    ("passed", "n", "interval"),
+    [
+        (36, 45, (0.661770, 0.891039)),
+        (45, 45, (0.921348, 1)),
+        (0, 45, (0, 0.078652)),
+        (1128, 1329, (0.828492, 0.867014)),
+    ],
+)
+def test_wilson(passed, n, interval):
+    scores = [1] * passed + [0] * (n - passed)
+    assert mean_interval(scores, binary=True) == approx(interval, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("df", "t"), [(1, 12.706205), (2, 4.302653), (7, 2.364624), (30, 2.042272), (1000, 1.962339)]
+)
+def test_t_table(df, t):
+    assert t_critical(df) == approx(t, abs=1e-6)
+
+
+def test_fractional_scores_get_a_t_interval_within_zero_and_one():
+    # The standard error is 0.25 / sqrt(7) = 0.094491, and t is 2.364624.
+    assert mean_interval([0.25, 0.75] * 4, binary=False) == approx((0.276564, 0.723436), abs=1e-6)
+    assert mean_interval([0, 1], binary=False) == (0, 1)
+
+
+def test_a_perfect_score_is_still_uncertain():
+    assert mean_interval([1.0] * 45, binary=False) == approx((0.921348, 1), abs=1e-6)
+
+
+def test_too_little_data_gives_no_interval():
+    assert mean_interval([], binary=True) is None
+    assert median_interval([412]) is None
+    assert ratio_interval([1], [1]) is None
+    assert ratio_interval([1] * 20, [1] + [0] * 19) is None  # 36% of resamples hold no pass
+
+
+def plain_bootstrap(rows, statistic):
+    rng = random.Random(0)
+    drawn = sorted(statistic(rng.choices(rows, k=len(rows))) for _ in range(4000))
+    return drawn[100], drawn[-101]
+
+
+@pytest.mark.parametrize("n", [2, 9, 45, 100])
+def test_median_agrees_with_a_plain_bootstrap(n):
+    values = random.Random(n).sample(range(n), n)
+    assert median_interval(values) == approx(plain_bootstrap(values, statistics.median), abs=1)
+
+
+@pytest.mark.parametrize("n", [23, 64, 150])
+def test_ratio_agrees_with_a_plain_bootstrap(n):
+    rng = random.Random(n)
+    rows = [(rng.uniform(0.001, 0.02), rng.random() < 0.7) for _ in range(n)]
+    low, high = plain_bootstrap(rows, lambda r: sum(c for c, _ in r) / sum(ok for _, ok in r))
+    found = ratio_interval(*zip(*rows, strict=True))
+    assert found == approx((low, high), abs=0.06 * (high - low))
+    assert ratio_interval(*zip(*reversed(rows), strict=True)) == found

@@ -1,0 +1,225 @@
+"""Turning a TOML table into a Struct, with every mistake reported at once in plain words.
+
+msgspec stops at the first mistake, so the table is first walked beside its type. Messages name
+fields and never show values, which may be secrets.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, date, datetime, time
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import inspect as types
+
+from fetchbench.errors import InputError
+
+S = TypeVar("S", bound=msgspec.Struct)
+FieldPath = tuple[str | int, ...]
+
+_LISTS = (types.VarTupleType, types.ListType, types.SetType, types.FrozenSetType)
+_TABLES = (types.StructType, types.DictType)
+_WANTED: dict[type, str] = {
+    types.StrType: "text in quotes",
+    types.IntType: "a whole number",
+    types.FloatType: "a number",
+    types.BoolType: "true or false",
+    types.DateType: "a date such as 2026-11-07",
+    types.DateTimeType: "a date or time such as 2026-11-07T18:00:00Z",
+    **dict.fromkeys(_LISTS, "a list"),
+    **dict.fromkeys(_TABLES, "a table"),
+}
+_GIVEN: dict[type, str] = {
+    str: "text",
+    int: "a number",
+    float: "a decimal number",
+    bool: "true or false",
+    list: "a list",
+    dict: "a table",
+    date: "a date",
+    datetime: "a date and time",
+    time: "a time of day",
+}
+_BOUNDS = (
+    ("gt", operator.gt, "more than {}"),
+    ("ge", operator.ge, "{} or more"),
+    ("lt", operator.lt, "less than {}"),
+    ("le", operator.le, "{} or less"),
+)
+
+
+class Mistake(NamedTuple):
+    path: FieldPath
+    complaint: str
+
+    def __str__(self) -> str:
+        names = ".".join(step for step in self.path if isinstance(step, str))
+        items = "".join(f"item {step + 1} of " for step in self.path if isinstance(step, int))
+        return f'{items}"{names}" {self.complaint}' if names else self.complaint
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a message, or "" if no choice is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.65)
+    return f' Did you mean "{by_folded[nearest[0]]}"?' if nearest else ""
+
+
+def convert(table: Any, struct_type: type[S], where: str) -> S:
+    """Build the Struct, or raise an InputError whose every problem starts with `where`."""
+    tidied, mistakes = tidy(table, struct_type)
+    if mistakes:
+        raise InputError(*(f"{where}: {mistake}" for mistake in mistakes))
+    try:
+        return msgspec.convert(tidied, struct_type)
+    except msgspec.ValidationError as error:  # a rule of the Struct's own, in __post_init__
+        raise InputError(f"{where}: {error}") from None
+
+
+def tidy(value: Any, annotation: Any) -> tuple[Any, list[Mistake]]:
+    """The value in the form that msgspec takes for this type, and all that is wrong with it."""
+    mistakes: list[Mistake] = []
+    return _walk(value, _type_info(annotation), (), mistakes), mistakes
+
+
+_type_info = cache(types.type_info)
+
+
+def _walk(value: Any, wanted: types.Type, path: FieldPath, mistakes: list[Mistake]) -> Any:
+    options = _options(wanted)
+    if value is None and any(isinstance(option, types.NoneType) for option in options):
+        return None
+    for option in sorted(options, key=lambda option: not _is_native(value, option)):
+        if isinstance(option, _LISTS):
+            if not isinstance(value, list | tuple):
+                return [_walk(value, option.item_type, path, mistakes)]
+            return [_walk(v, option.item_type, (*path, n), mistakes) for n, v in enumerate(value)]
+        if isinstance(option, types.StructType) and isinstance(value, Mapping):
+            return _walk_struct(value, option, path, mistakes)
+        if isinstance(option, types.DictType) and isinstance(value, Mapping):
+            return {k: _walk(v, option.value_type, (*path, k), mistakes) for k, v in value.items()}
+        try:
+            read = _READERS.get(type(option), _as_it_is)(value, option)
+        except (ValueError, KeyError, OverflowError):
+            continue
+        if complaint := _out_of_bounds(read, option):
+            mistakes.append(Mistake(path, complaint))
+        return read
+    mistakes.append(Mistake(path, _wrong_type(value, options)))
+    return None
+
+
+def _walk_struct(
+    table: Mapping[str, Any], wanted: types.StructType, path: FieldPath, mistakes: list[Mistake]
+) -> dict[str, Any]:
+    fields = {field.encode_name: field for field in wanted.fields}
+    tidied, hints = {}, ""
+    for name, value in table.items():
+        if name in fields:
+            tidied[name] = _walk(value, fields[name].type, (*path, name), mistakes)
+        elif name != wanted.tag_field:
+            hint = did_you_mean(name, fields) or f" The fields are: {', '.join(fields)}."
+            mistakes.append(Mistake((*path, name), f"is not a known field.{hint}"))
+            hints += hint
+    for name, field in fields.items():
+        if field.required and name not in table and f'"{name}"' not in hints:
+            mistakes.append(Mistake((*path, name), "is missing. Add it."))
+    return tidied
+
+
+def _options(wanted: types.Type) -> tuple[types.Type, ...]:
+    if isinstance(wanted, types.Metadata):
+        return _options(wanted.type)
+    if isinstance(wanted, types.UnionType):
+        return tuple(option for member in wanted.types for option in _options(member))
+    return (wanted,)
+
+
+def _is_native(value: Any, option: types.Type) -> bool:
+    """In a union, a value is read as its own type before any other is tried."""
+    return isinstance(option, _NATIVE.get(type(value), ()))
+
+
+_NATIVE: dict[type, type | tuple[type, ...]] = {
+    str: (types.StrType, types.LiteralType),
+    int: (types.IntType, types.FloatType),
+    float: types.FloatType,
+    bool: types.BoolType,
+    list: _LISTS,
+    dict: _TABLES,
+}
+
+
+def _as_it_is(value: Any, wanted: types.Type) -> Any:
+    if isinstance(wanted, (*_TABLES, types.NoneType)):
+        raise ValueError
+    return value
+
+
+def _as_text(value: Any, _: types.Type) -> str:
+    if type(value) not in (str, int, date):  # these read back as they were typed; 3.10 does not
+        raise ValueError
+    return str(value)
+
+
+def _as_number(value: Any, wanted: types.Type) -> float:
+    if type(value) not in (int, float, str) or not math.isfinite(number := float(value)):
+        raise ValueError
+    if isinstance(wanted, types.FloatType):
+        return number
+    if not number.is_integer():
+        raise ValueError
+    return value if isinstance(value, int) else int(number)
+
+
+def _as_flag(value: Any, _: types.Type) -> bool:
+    return {"true": True, "false": False}[str(value).strip().lower()]
+
+
+def _as_moment(value: Any, wanted: types.Type) -> date:
+    if not isinstance(value, str | date):
+        raise ValueError
+    moment = datetime.fromisoformat(str(value).strip())
+    if isinstance(wanted, types.DateType):
+        return moment.date()
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _as_choice(value: Any, wanted: types.LiteralType) -> Any:
+    return wanted.values[wanted.values.index(value)]
+
+
+_READERS: dict[type, Callable[[Any, Any], Any]] = {
+    types.StrType: _as_text,
+    types.IntType: _as_number,
+    types.FloatType: _as_number,
+    types.BoolType: _as_flag,
+    types.DateType: _as_moment,
+    types.DateTimeType: _as_moment,
+    types.LiteralType: _as_choice,
+}
+
+
+def _out_of_bounds(value: Any, wanted: types.Type) -> str | None:
+    if isinstance(wanted, types.StrType) and wanted.min_length and not value:
+        return "is empty. Give it a value."
+    if isinstance(wanted, types.IntType | types.FloatType):
+        for name, holds, wording in _BOUNDS:
+            if (bound := getattr(wanted, name)) is not None and not holds(value, bound):
+                return f"must be {wording.format(bound)}."
+    return None
+
+
+def _wrong_type(value: Any, options: tuple[types.Type, ...]) -> str:
+    if isinstance(value, float) and any(isinstance(option, types.StrType) for option in options):
+        return "is an unquoted decimal number, and 3.10 would be read as 3.1. Put it in quotes."
+    choices = [str(v) for o in options if isinstance(o, types.LiteralType) for v in o.values]
+    wanted = [_WANTED[type(option)] for option in options if type(option) in _WANTED]
+    if choices:
+        listed = ", ".join([*(f'"{choice}"' for choice in choices), *wanted])
+        return f"must be one of {listed}.{did_you_mean(str(value), choices)}"
+    given = _GIVEN.get(type(value))
+    return f"must be {' or '.join(wanted)}" + (f", but is {given}." if given else ".")

@@ -1,0 +1,202 @@
+"""Loading answer keys and page sets, with all the mistakes of all files reported at once."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from fetchbench.errors import InputError
+from fetchbench.match import regex_error
+from fetchbench.model import Question, TruthPage
+from fetchbench.workspace.fields import FieldPath, Mistake, did_you_mean, tidy
+from fetchbench.workspace.files import display_path, parse_toml, read_text
+from fetchbench.workspace.lines import Layout
+
+Entry = TypeVar("Entry", Question, TruthPage)
+Table = dict[str, Any]
+
+FACT_FIELDS = ("facts", "stale")
+_URL_FIELDS = ("source", "also", "url")
+_HOMES = {"question": "keys/", "page": "pages/"}
+
+# TOML reads [1,500] as two numbers and 0x10 as 16, so these would change without a word.
+_MISREAD_NUMBER = re.compile(r"\d,\d{3}\b|\d_\d|\b0[xob]|\+\d")
+
+
+class FactTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A fact in its long form: one of `text`, `any` or `regex`, and optionally `near`."""
+
+    text: Annotated[str, msgspec.Meta(description="The wording to find.")] | None = None
+    any: Annotated[tuple[str, ...], msgspec.Meta(description="Alternative wordings.")] = ()
+    regex: Annotated[str, msgspec.Meta(description="A pattern in RE2 syntax.")] | None = None
+    near: Annotated[
+        tuple[str, ...], msgspec.Meta(description="Phrases needed within 200 characters.")
+    ] = ()
+
+
+def load_questions(paths: Iterable[Path]) -> tuple[Question, ...]:
+    return _load(paths, "question", read_question)
+
+
+def load_pages(paths: Iterable[Path]) -> tuple[TruthPage, ...]:
+    return _load(paths, "page", read_page)
+
+
+def read_question(table: Mapping[str, Any]) -> Question | list[Mistake]:
+    """One `[[question]]` as it is written in a key, or what is wrong with it."""
+    plain = {name: value for name, value in table.items() if name not in FACT_FIELDS}
+    fields, mistakes = _read_fields(plain, Question, required=("id", "question"))
+    for name in FACT_FIELDS:
+        written = table.get(name, [])
+        items = written if isinstance(written, list) else [written]
+        fields[name] = [_read_fact(item, (name, n), mistakes) for n, item in enumerate(items)]
+    misspelt = any('mean "facts"' in mistake.complaint for mistake in mistakes)
+    if not (fields["facts"] or fields.get("skip") or misspelt):
+        remedy = 'Add facts = ["..."], or skip = "draft" to leave the question out for now.'
+        mistakes.append(Mistake(("facts",), f"is missing or empty. {remedy}"))
+    return mistakes or msgspec.convert(fields, Question)
+
+
+def read_page(table: Mapping[str, Any]) -> TruthPage | list[Mistake]:
+    """One `[[page]]` as it is written in a page set, or what is wrong with it."""
+    fields, mistakes = _read_fields(table, TruthPage, required=("id", "url"))
+    if fields.get("wait", 0) < 0:
+        mistakes.append(Mistake(("wait",), "must be 0 or more."))
+    return mistakes or msgspec.convert(fields, TruthPage)
+
+
+def is_web_url(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        parts.port  # noqa: B018 (raises on a port that is not a number)
+    except ValueError:
+        return False
+    several = re.search(r"[\x00-\x1f]|\shttps?://", text)
+    host = parts.hostname or " "
+    return parts.scheme in ("http", "https") and " " not in host and not several
+
+
+def _read_fields(
+    table: Mapping[str, Any], entry_type: type[Entry], required: tuple[str, ...]
+) -> tuple[Table, list[Mistake]]:
+    """Padding is dropped, and a blank optional field is the same as none."""
+    tidied, mistakes = tidy(table, entry_type)
+    fields = {}
+    for name, value in tidied.items():
+        if isinstance(value, list):
+            value = [item.strip() for item in value if isinstance(item, str) and item.strip()]
+        elif isinstance(value, str) and not (value := value.strip()) and name in required:
+            mistakes.append(Mistake((name,), "is empty. Give it a value."))
+        if value not in ("", None):
+            fields[name] = value
+    for name in _URL_FIELDS:
+        urls = fields.get(name, ())
+        if not all(map(is_web_url, [urls] if isinstance(urls, str) else urls)):
+            remedy = (
+                "" if name == "url" else ' Write several as a list: ["https://…", "https://…"].'
+            )
+            complaint = f"must be a whole URL that starts with https:// or http://.{remedy}"
+            mistakes.append(Mistake((name,), complaint))
+    return fields, mistakes
+
+
+def _read_fact(written: Any, path: FieldPath, mistakes: list[Mistake]) -> Table:
+    if isinstance(written, str) and written.strip():
+        return {"any": [written.strip()]}
+    if isinstance(written, list):
+        mistakes.append(Mistake(path, 'is a list. Write alternatives as { any = ["a", "b"] }.'))
+        return {}
+    fact, found = tidy(written, str | FactTable)
+    if found:
+        mistakes.extend(Mistake((*path, *inner), complaint) for inner, complaint in found)
+        return {}
+    fact = {"text": fact} if isinstance(fact, str) else fact
+    wordings = [
+        text.strip() for text in ([fact["text"]] if "text" in fact else fact.get("any", []))
+    ]
+    near = [phrase.strip() for phrase in fact.get("near", [])]
+    regex = fact.get("regex")
+    if len(fact.keys() - {"near"}) != 1:
+        mistakes.append(Mistake(path, 'needs exactly one of "text", "any" and "regex".'))
+    elif not (wordings or regex) or not all(wordings + near):
+        mistakes.append(Mistake(path, "is empty, or has an empty part. Fill it in or remove it."))
+    elif regex and (error := regex_error(regex)):
+        remedy = "RE2 has no lookaround or backreferences; `near` can ask for context."
+        mistakes.append(Mistake(path, f"is not a valid regex: {error.rstrip('.')}. {remedy}"))
+    return {"any": wordings, "regex": regex, "near": near}
+
+
+def _load(
+    paths: Iterable[Path], kind: str, read: Callable[[Table], Entry | list[Mistake]]
+) -> tuple[Entry, ...]:
+    entries: list[Entry] = []
+    problems: list[str] = []
+    first_use: dict[str, tuple[Path, Layout, int]] = {}
+    for path in paths:
+        try:
+            text = read_text(path)
+            tables = _entry_tables(parse_toml(text, path), kind, path, problems)
+        except InputError as error:
+            problems.extend(error.problems)
+            continue
+        layout = Layout(text, kind)
+        for index, table in enumerate(tables):
+            entry = read(table)
+            mistakes = list(_misread_numbers(table, layout, index))
+            if isinstance(entry, list):
+                mistakes.extend(entry)
+            else:
+                entries.append(entry)
+            name = str(table.get("id", "")).strip()
+            if name in first_use:
+                other = _place(*first_use[name], "id")
+                mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))
+            elif name:
+                first_use[name] = (path, layout, index)
+            for mistake in mistakes:
+                label = f'{kind} "{name}"' if name else f"{kind} number {index + 1}"
+                place = _place(path, layout, index, str(mistake.path[0]))
+                problems.append(f"{place}: {label}: {mistake}")
+    if problems:
+        raise InputError(*problems)
+    return tuple(entries)
+
+
+def _entry_tables(document: Table, kind: str, path: Path, problems: list[str]) -> list[Table]:
+    written = document.get(kind, [])
+    tables = written if isinstance(written, list) else [written]
+    where, header = display_path(path), f"Begin each entry with a line that reads [[{kind}]]."
+    if not all(isinstance(table, dict) for table in tables):
+        raise InputError(f'{where}: "{kind}" stands outside any entry. {header}')
+    for name in document:
+        if name in _HOMES and name != kind:
+            problems.append(f"{where}: [[{name}]] entries belong in a file in {_HOMES[name]}.")
+        elif name != kind:
+            hint = did_you_mean(name, [kind])
+            problems.append(f'{where}: "{name}" stands outside any entry.{hint} {header}')
+    return tables
+
+
+def _misread_numbers(table: Table, layout: Layout, index: int) -> Iterator[Mistake]:
+    for name in (*FACT_FIELDS, "phrases"):
+        if _holds_number(table.get(name)) and (
+            found := _MISREAD_NUMBER.search(layout.unquoted(index, name))
+        ):
+            effect = "split at its comma" if "," in found[0] else "rewritten"
+            yield Mistake(
+                (name,), f"has an unquoted number that would be {effect}. Put it in quotes."
+            )
+
+
+def _holds_number(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_number, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int)
+
+
+def _place(path: Path, layout: Layout, index: int, field: str) -> str:
+    line = layout.line(index, field)
+    return f"{display_path(path)}:{line}" if line else display_path(path)

@@ -33,7 +33,6 @@ _WANTED: dict[type, str] = {
     **dict.fromkeys(_TABLES, "a table"),
 }
 _GIVEN: dict[type, str] = {
-    str: "text",
     int: "a number",
     float: "a decimal number",
     bool: "true or false",
@@ -54,6 +53,10 @@ _BOUNDS = (
 class Mistake(NamedTuple):
     path: FieldPath
     complaint: str
+
+    @property
+    def field(self) -> str:
+        return str(self.path[0])
 
     def __str__(self) -> str:
         names = ".".join(step for step in self.path if isinstance(step, str))
@@ -89,6 +92,8 @@ _type_info = cache(types.type_info)
 
 
 def _walk(value: Any, wanted: types.Type, path: FieldPath, mistakes: list[Mistake]) -> Any:
+    if type(value) is str and value and type(wanted) is types.StrType:
+        return value  # most of a large key
     options = _options(wanted)
     if value is None and any(isinstance(option, types.NoneType) for option in options):
         return None
@@ -102,7 +107,7 @@ def _walk(value: Any, wanted: types.Type, path: FieldPath, mistakes: list[Mistak
         if isinstance(option, types.DictType) and isinstance(value, Mapping):
             return {k: _walk(v, option.value_type, (*path, k), mistakes) for k, v in value.items()}
         try:
-            read = _READERS.get(type(option), _as_it_is)(value, option)
+            read = _READERS[type(option)](value, option)
         except (ValueError, KeyError, OverflowError):
             continue
         if complaint := _out_of_bounds(read, option):
@@ -153,12 +158,6 @@ _NATIVE: dict[type, type | tuple[type, ...]] = {
 }
 
 
-def _as_it_is(value: Any, wanted: types.Type) -> Any:
-    if isinstance(wanted, (*_TABLES, types.NoneType)):
-        raise ValueError
-    return value
-
-
 def _as_text(value: Any, _: types.Type) -> str:
     if type(value) not in (str, int, date):  # these read back as they were typed; 3.10 does not
         raise ValueError
@@ -193,6 +192,7 @@ def _as_choice(value: Any, wanted: types.LiteralType) -> Any:
 
 
 _READERS: dict[type, Callable[[Any, Any], Any]] = {
+    types.AnyType: lambda value, _: value,
     types.StrType: _as_text,
     types.IntType: _as_number,
     types.FloatType: _as_number,

@@ -24,19 +24,19 @@ _CLOSE_IT = 'Close the quote or bracket. Text over several lines needs """triple
 # The first row that fits gives the advice: a pattern of tomllib's message, and one of the line.
 _LIKELY_FIXES = (
     ("", r"^(<{7}|={7}|>{7})", "Resolve the merge conflict."),
-    ("", r"[=\[,]\s*[“”„‘’]|^[^\"]*\"[^\"]*”\W*$", 'Replace the curly quotes with straight ones (").'),
+    ("", r'[=\[,]\s*[“”„‘’]|^[^"]*"[^"]*”\W*$', 'Replace the curly quotes with straight ones (").'),
     ("", r"^[^\"'#]*[\xa0\u200b\ufeff]", "Retype the line's spaces: one is a special character."),
-    (r"Unescaped|hex value|Escaped", "", "Double each backslash, or put the text in 'single quotes'."),
-    (r"Cannot (overwrite|declare|mutate|redefine)|Duplicate", "",
-     "A name is set twice. Remove one, or add the missing header, such as [[question]], above it."),
-    (r"Expected '='", "", 'Write each field as name = "value", and begin a comment with #.'),
-    (r"declaration", "", "A header needs matching brackets, and quotes round a name with spaces."),
-    (r"Unclosed array", "", "Put text in quotes, with commas between items, and end the list with ]."),
-    (r"inline table|initial character", "", "Keep { name = value } on one line, with no last comma."),
-    (r"Illegal character|invalid character|Unterminated|Expected \"", "", _CLOSE_IT),
-    (r"Expected newline", r"\".*\".*\"", 'Write a quote inside text as \\", or use \'single quotes\'.'),
+    ("Unescaped|hex value|Escaped", "", "Double each backslash, or use 'single quotes'."),
+    ("Cannot|Duplicate", "", "A name is set twice. Remove one, or add the header missing above."),
+    ("Expected '='", "", 'Write each field as name = "value", and begin a comment with #.'),
+    ("declaration", "", "A header needs matching brackets, and quotes round a name with spaces."),
+    ("Unclosed array", "", "Quote each item, put commas between them, and end the list with ]."),
+    ("inline table", "", "Keep { name = value } on one line, with commas between its fields."),
+    ("initial character", "{", "Keep { name = value } on one line, with no comma at its end."),
+    ('Illegal character|invalid character|Unterminated|Expected "', "", _CLOSE_IT),
+    ("Expected newline", '".*".*"', "Write a quote inside text as \\\", or use 'single quotes'."),
     ("", r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
-)  # fmt: skip
+)
 
 
 class SavedText(Struct, frozen=True):

@@ -152,13 +152,13 @@ def _load(
                 entries.append(entry)
             name = str(table.get("id", "")).strip()
             if name in first_use:
-                other = _place(*first_use[name], "id")
+                other = place_of(*first_use[name], "id")
                 mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))
             elif name:
                 first_use[name] = (path, layout, index)
-            for mistake in mistakes:
+            for mistake in sorted(mistakes, key=lambda m: layout.line(index, m.field) or 0):
                 label = f'{kind} "{name}"' if name else f"{kind} number {index + 1}"
-                place = _place(path, layout, index, str(mistake.path[0]))
+                place = place_of(path, layout, index, mistake.field)
                 problems.append(f"{place}: {label}: {mistake}")
     if problems:
         raise InputError(*problems)
@@ -197,6 +197,7 @@ def _holds_number(value: Any) -> bool:
     return isinstance(value, int)
 
 
-def _place(path: Path, layout: Layout, index: int, field: str) -> str:
+def place_of(path: Path, layout: Layout, index: int, field: str) -> str:
+    """`keys/a.toml:12`, for a field of the entry at `index`."""
     line = layout.line(index, field)
     return f"{display_path(path)}:{line}" if line else display_path(path)

@@ -1,0 +1,238 @@
+"""Atomic edits of key and page files, which keep comments, order, line ends and encoding.
+
+Only the entries that change pass through tomlkit. The result is read back with tomllib, and
+replaces the file only if it says exactly what was meant.
+"""
+
+import os
+import re
+import shutil
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from fetchbench.errors import InputError
+from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.workspace.files import SavedText, display_path, parse_toml, read_saved
+from fetchbench.workspace.keys import Table, read_page, read_question
+from fetchbench.workspace.lines import Layout
+
+Kind = Literal["question", "page"]
+
+_LINE_WIDTH = 100
+_LONE_IF_SINGLE = ("source", "quote")
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
+_UNSAFE = re.compile('["\\\\\0-\x1f\x7f-\x9f\u2028\u2029\ufeff]')
+_fields_of = cache(msgspec.structs.fields)
+
+
+def as_table(entry: Question | TruthPage) -> Table:
+    """An entry as a person would write it: short forms, and no field that has its default."""
+    return {
+        field.encode_name: _written(field.name, getattr(entry, field.name))
+        for field in _fields_of(type(entry))
+        if getattr(entry, field.name) != field.default
+    }
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, str):
+        if "\\" in value and re.fullmatch(r"[ -&(-~]+", value):
+            return f"'{value}'"
+        return '"' + _UNSAFE.sub(lambda hit: _ESCAPES.get(hit[0]) or _escape(hit[0]), value) + '"'
+    if isinstance(value, list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{k} = {toml_value(v)}' for k, v in value.items())} }}"
+    if isinstance(value, date):
+        return value.isoformat().replace("+00:00", "Z")
+    return str(value).lower()
+
+
+def render(entry: Question | TruthPage) -> str:
+    lines = [f"{name} = {_laid_out(name, value)}" for name, value in as_table(entry).items()]
+    return "\n".join([f"[[{_kind(entry)}]]", *lines, ""])
+
+
+def append_entries(path: Path, entries: Sequence[Question | TruthPage], comment: str = "") -> None:
+    """Add entries of one kind to the end of a file, which is made if need be."""
+    if not entries:
+        return
+    kind = _kind(entries[0])
+    saved = read_saved(path) if path.exists() else SavedText()
+    tables = [as_table(entry) for entry in entries]
+    for table in tables:
+        _read_entry(path, kind, table)
+    expected = [*_tables(parse_toml(saved.text, path), kind), *tables]
+    heading = "".join(f"# {_printable(line)}\n" for line in comment.splitlines())
+    parts = [saved.text.rstrip("\n") + "\n" if saved.text.strip() else "", heading]
+    text = "\n".join([*filter(None, parts), *map(render, entries)])
+    _save(path, saved, text, kind, expected)
+
+
+def set_fields(paths: Iterable[Path], kind: Kind, changes: Mapping[str, Mapping[str, Any]]) -> None:
+    """Set fields of the entries with these ids, in whichever of the files each one stands.
+
+    Values are the model's: text, dates, Facts, or sequences of them. None removes a field.
+    """
+    files = []
+    for path in paths:
+        saved = read_saved(path)
+        files.append((path, saved, _tables(parse_toml(saved.text, path), kind)))
+    if absent := changes.keys() - {_id(table) for *_, tables in files for table in tables}:
+        remedy = "Nothing was changed. Run the command again."
+        raise InputError(*(f'No file holds the {kind} "{n}" now. {remedy}' for n in sorted(absent)))
+    for path, saved, tables in files:
+        edits = {n: changes[_id(table)] for n, table in enumerate(tables) if _id(table) in changes}
+        if edits:
+            _save(path, saved, _edit(path, saved.text, kind, tables, edits), kind, tables)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Write all of `data` or none of it, keeping the file's permissions and any link to it."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                os.fsync(file.fileno())
+            if target.exists():
+                target.open("ab").close()  # a rename would get past a read-only file
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{display_path(path)}: cannot be written ({error.strerror}), and was left as it was. "
+            "Check its permissions and the free space."
+        ) from None
+
+
+def _edit(
+    path: Path, text: str, kind: Kind, tables: list[Table], edits: Mapping[int, Mapping[str, Any]]
+) -> str:
+    """Give the edited text, and bring `tables` up to date as a check on it."""
+    import tomlkit
+
+    blocks = Layout(text, kind).blocks
+    if len(blocks) == len(tables):
+        stretches = [(blocks[n].start, blocks[n].end, [(n, 0)]) for n in edits]
+    else:  # entries written as inline tables
+        stretches = [(0, len(text.rstrip("\n")), [(n, n) for n in edits])]
+    pieces, done = [], 0
+    for start, end, entries in stretches:
+        document = tomlkit.parse(text[start:end] + "\n")
+        for index, position in entries:
+            before = as_table(_read_entry(path, kind, tables[index]))
+            for name, value in edits[index].items():
+                target = _tables(document, kind)[position]
+                _set(target, name, before.get(name), _written(name, value))
+                tables[index].pop(name, None)
+                if name in target:
+                    tables[index][name] = target.unwrap()[name]
+            _read_entry(path, kind, tables[index])
+        pieces += [text[done:start], document.as_string().rstrip("\n")]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _set(table: Any, name: str, old: Any, new: Any) -> None:
+    import tomlkit
+
+    if new is None:
+        table.pop(name, None)
+    elif new != old and isinstance(table.get(name), tomlkit.items.Array):
+        # Item by item, so that the others keep their spelling and their comments.
+        array, olds, news = table[name], _listed(old), _listed(new)
+        olds = olds if len(olds) == len(array) else []
+        for n, item in enumerate(news):
+            if n >= len(array):
+                array.append(tomlkit.value(toml_value(item)))
+            elif olds[n : n + 1] != [item]:
+                array[n] = tomlkit.value(toml_value(item))
+        while len(array) > len(news):
+            del array[-1]
+    elif new != old:
+        table[name] = tomlkit.value(_laid_out(name, new))
+
+
+def _save(path: Path, saved: SavedText, text: str, kind: Kind, expected: list[Table]) -> None:
+    if text == saved.text:
+        return
+    if saved.encoding == "cp1252":
+        text = "".join(c if c.encode("cp1252", "ignore") else _escape(c) for c in text)
+    try:
+        intact = _tables(tomllib.loads(text), kind) == expected
+        data = saved.encode(text)
+    except (tomllib.TOMLDecodeError, UnicodeError):
+        intact = False
+    if not intact:
+        raise InputError(
+            f"{display_path(path)}: cannot be edited safely, and was left as it was. "
+            f"Check that each entry begins with a line that reads [[{kind}]]."
+        )
+    if path.exists() and read_saved(path) != saved:
+        raise InputError(
+            f"{display_path(path)}: something else changed it just now. Run the command again."
+        )
+    replace_file(path, data)
+
+
+def _read_entry(path: Path, kind: Kind, table: Table) -> Question | TruthPage:
+    entry = read_question(table) if kind == "question" else read_page(table)
+    if isinstance(entry, list):
+        raise InputError(*(f'{display_path(path)}: {kind} "{_id(table)}": {m}' for m in entry))
+    return entry
+
+
+def _written(name: str, value: Any) -> Any:
+    if isinstance(value, Fact):
+        fact: Table = {"regex": value.regex} if value.regex else {"any": list(value.any)}
+        if len(value.any) == 1:
+            fact = {"text": value.any[0]}
+        if value.near:
+            return fact | {"near": list(value.near) if value.near[1:] else value.near[0]}
+        return fact.get("text", fact)
+    if isinstance(value, tuple | list):
+        items = [_written("", item) for item in value]
+        return items[0] if len(items) == 1 and name in _LONE_IF_SINGLE else items
+    return value
+
+
+def _laid_out(name: str, value: Any) -> str:
+    line = toml_value(value)
+    if isinstance(value, list) and len(value) > 1 and len(f"{name} = {line}") > _LINE_WIDTH:
+        return "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
+    return line
+
+
+def _tables(document: Mapping[str, Any], kind: Kind) -> list[Any]:
+    return _listed(document.get(kind))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _kind(entry: Question | TruthPage) -> Kind:
+    return "question" if isinstance(entry, Question) else "page"
+
+
+def _id(table: Table) -> str:
+    return str(table.get("id", "")).strip()
+
+
+def _escape(character: str) -> str:
+    return f"\\u{ord(character):04X}" if ord(character) < 0x10000 else f"\\U{ord(character):08X}"
+
+
+def _printable(line: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in line)

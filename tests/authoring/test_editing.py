@@ -1,0 +1,134 @@
+import os
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fetchbench.authoring.editing import append_entries, set_fields
+from fetchbench.errors import InputError
+from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.workspace.keys import load_pages, load_questions
+
+NOON = datetime(2026, 11, 7, 12, tzinfo=UTC)
+KEY = """\
+# Prices, from the café's own pages
+
+[[question]]
+id = "a"   # keep this short
+question = 'How much?'
+facts = [
+    "$10",  # monthly
+    {text="14 days"},  # the trial
+]
+
+# About the second one
+[[question]]
+id = "b"
+question = \"\"\"Is this a header?
+[[question]]\"\"\"
+checked = 2020-01-01  # long ago
+facts = "no"
+# the end
+"""
+
+
+@pytest.fixture
+def key(tmp_path):
+    path = tmp_path / "key.toml"
+    path.write_bytes(KEY.encode())
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_only_the_edited_values_change(key, encoding, newline):
+    key.write_bytes(KEY.replace("\n", newline).encode(encoding))
+    facts = (Fact(("$12",)), Fact(("14 days",)))
+    changes = {"a": {"facts": facts, "stale": [Fact(("$10",))]}, "b": {"checked": NOON}}
+    set_fields([key], "question", changes)
+    expected = (
+        KEY.replace('"$10",', '"$12",')
+        .replace("trial\n]\n", 'trial\n]\nstale = ["$10"]\n')
+        .replace("2020-01-01", "2026-11-07T12:00:00Z")
+    )
+    assert key.read_bytes() == expected.replace("\n", newline).encode(encoding)
+
+
+def test_none_removes_a_field(key):
+    set_fields([key], "question", {"b": {"checked": None}})
+    assert load_questions([key])[1].checked is None
+
+
+def test_text_that_the_encoding_lacks_is_escaped(key):
+    key.write_bytes(KEY.encode("cp1252"))
+    set_fields([key], "question", {"a": {"quote": ["月額 😀"]}})
+    assert load_questions([key])[0].quote == ("月額 😀",)
+    assert b"caf\xe9" in key.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'question = [{ id = "a", question = "Q?", facts = ["x"] }]',
+        '[question]\nid = "a"\nquestion = "Q?"\nfacts = "x"',
+        '[[question]]\nid = "a"\nquestion = "Q?"\n[[question.facts]]\ntext = "x"\n',
+        '  [[ "question" ]]\n  id = "a"\n  question = "Q?"\n  facts = "x"\n',
+    ],
+)
+def test_other_toml_spellings_can_be_edited(key, text):
+    key.write_text(text, encoding="utf-8")
+    set_fields([key], "question", {"a": {"checked": NOON, "facts": [Fact(("y",))]}})
+    assert load_questions([key]) == (
+        Question(id="a", question="Q?", facts=(Fact(("y",)),), checked=NOON),
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"a": {"facts": None}}, "is missing or empty"), ({"z": {"note": "x"}}, "No file holds")],
+)
+def test_an_edit_that_would_break_the_key_changes_nothing(key, changes, message):
+    with pytest.raises(InputError, match=message):
+        set_fields([key], "question", changes)
+    assert key.read_bytes() == KEY.encode()
+
+
+def test_a_failed_write_leaves_the_file_and_no_litter(key, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        set_fields([key], "question", {"a": {"checked": NOON}})
+    assert key.read_bytes() == KEY.encode()
+    assert list(key.parent.iterdir()) == [key]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and modes")
+def test_links_and_permissions_survive(key):
+    key.chmod(0o640)
+    link = key.with_name("link.toml")
+    link.symlink_to(key)
+    set_fields([link], "question", {"a": {"checked": NOON}})
+    assert link.is_symlink()
+    assert key.stat().st_mode & 0o777 == 0o640
+    assert load_questions([key])[0].checked == NOON
+
+
+def test_appending_makes_the_file(tmp_path):
+    path = tmp_path / "pages" / "new.toml"
+    page = TruthPage(id="p", url="https://a.example/", phrases=("one two",), checked=NOON, wait=2)
+    append_entries(path, [page], comment="Made today")
+    assert path.read_text(encoding="utf-8").startswith('# Made today\n\n[[page]]\nid = "p"\n')
+    assert load_pages([path]) == (page,)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.text(st.sampled_from("ab'\"\\\n\r\t\0\x7f#[]{}=é😀\u2028")))
+def test_any_text_reads_back(tmp_path_factory, middle):
+    path, text = tmp_path_factory.mktemp("key") / "key.toml", f"<{middle}>"
+    append_entries(path, [Question(id="a", question=text, facts=(Fact((text,), near=(text,)),))])
+    set_fields([path], "question", {"a": {"quote": [text, "and"]}})
+    [read] = load_questions([path])
+    assert (read.question, read.facts[0].near, read.quote) == (text, (text,), (text, "and"))

@@ -227,7 +227,7 @@ def _kind(entry: Question | TruthPage) -> Kind:
 
 
 def _id(table: Table) -> str:
-    return str(table.get("id", "")).strip()
+    return str(table.get("id", "")).replace("\xa0", " ").strip()
 
 
 def _escape(character: str) -> str:

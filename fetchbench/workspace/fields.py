@@ -184,7 +184,7 @@ def _as_moment(value: Any, wanted: types.Type) -> date:
     moment = datetime.fromisoformat(str(value).strip())
     if isinstance(wanted, types.DateType):
         return moment.date()
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _as_choice(value: Any, wanted: types.LiteralType) -> Any:

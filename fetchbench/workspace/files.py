@@ -23,6 +23,7 @@ _CLOSE_IT = 'Close the quote or bracket. Text over several lines needs """triple
 
 # The first row that fits gives the advice: a pattern of tomllib's message, and one of the line.
 _LIKELY_FIXES = (
+    ("", "^```", "Remove the Markdown fence."),
     ("", r"^(<{7}|={7}|>{7})", "Resolve the merge conflict."),
     ("", r'[=\[,]\s*[“”„‘’]|^[^"]*"[^"]*”\W*$', 'Replace the curly quotes with straight ones (").'),
     ("", r"^[^\"'#]*[\xa0\u200b\ufeff]", "Retype the line's spaces: one is a special character."),
@@ -89,7 +90,11 @@ def read_saved(path: Path) -> SavedText:
             "recognised. Save the file as UTF-8."
         ) from None
     if "\0" in text:
-        raise InputError(f"{display_path(path)}: this is not a text file. Save it as UTF-8 text.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{display_path(path)}:{line}: this holds a NUL byte, so it is not plain text. "
+            "Save it as UTF-8 text."
+        )
     first_end = re.search(r"\r\n|\r|\n", text)
     text = text.lstrip("\ufeff").rstrip("\x1a")  # a second mark; DOS's end-of-file character
     text = text.replace("\r\n", "\n").replace("\r", "\n")

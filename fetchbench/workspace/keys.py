@@ -87,8 +87,8 @@ def _read_fields(
     fields = {}
     for name, value in tidied.items():
         if isinstance(value, list):
-            value = [item.strip() for item in value if isinstance(item, str) and item.strip()]
-        elif isinstance(value, str) and not (value := value.strip()) and name in required:
+            value = [text for item in value if isinstance(item, str) and (text := _trim(item))]
+        elif isinstance(value, str) and not (value := _trim(value)) and name in required:
             mistakes.append(Mistake((name,), "is empty. Give it a value."))
         if value not in ("", None):
             fields[name] = value
@@ -101,6 +101,11 @@ def _read_fields(
             complaint = f"must be a whole URL that starts with https:// or http://.{remedy}"
             mistakes.append(Mistake((name,), complaint))
     return fields, mistakes
+
+
+def _trim(text: str) -> str:
+    """Pasting brings no-break spaces, which would reach a provider as part of the query."""
+    return text.replace("\xa0", " ").strip()
 
 
 def _read_fact(written: Any, path: FieldPath, mistakes: list[Mistake]) -> Table:
@@ -150,7 +155,7 @@ def _load(
                 mistakes.extend(entry)
             else:
                 entries.append(entry)
-            name = str(table.get("id", "")).strip()
+            name = _trim(str(table.get("id", "")))
             if name in first_use:
                 other = place_of(*first_use[name], "id")
                 mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))

@@ -1,0 +1,1 @@
+"""Keys to and from spreadsheets, JSON Lines and public datasets."""

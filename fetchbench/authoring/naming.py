@@ -1,0 +1,32 @@
+"""Ids for new questions, and when two questions are the same one."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from itertools import count
+
+_ID_WORDS = 5
+_LONGEST_ID = 48
+
+FUNCTION_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a an and are as at be by can did do does for from had has have how i if in is it its
+        long many much no not of on one or s that the their there this to was were what when where
+        which who why will with yes you""",
+    )
+)
+
+
+def gist(text: str) -> str:
+    """Text without its case, spacing, quote style and closing punctuation."""
+    folded = re.sub("[\"'‘’“”]", "", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(folded.split()).rstrip("?.! ")
+
+
+def new_id(question: str, taken: Container[str]) -> str:
+    """A readable id made of the question's first telling words."""
+    words = [word for word in re.findall(r"\w+", question.casefold()) if word not in FUNCTION_WORDS]
+    stem = "-".join(words[:_ID_WORDS])[:_LONGEST_ID].rstrip("-") or "question"
+    candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)

@@ -1,0 +1,100 @@
+"""Lifting quotes from a page's text, and proposing facts from a quote."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.authoring.weakness import holds, is_short, is_too_long
+from fetchbench.match import Haystack, values_in
+from fetchbench.model import Document, Fact
+
+_REACH = 200  # characters that a quote may run to on each side of what was found
+_FEWEST_WORDS = 6  # a shorter passage, such as a table cell, takes in its neighbours
+_MOST_MATCHES = 200
+_BREAK = re.compile(r"\n\n+|(?<=[.!?])\s+(?![a-z\d\s])|(?<=[。！？])")
+
+
+def passages_with(fact: Fact, documents: Iterable[Document], question: str = "") -> list[str]:
+    """The passages that hold a fact, those most like the question first. Never struck text."""
+    passages = [
+        _passage_around(document.text, match.start, match.end)
+        for document in documents
+        for match in islice(Haystack(document.text, reduced=True).find_all(fact), _MOST_MATCHES)
+        if not any(start < match.end and match.start < end for start, end in document.struck)
+    ]
+    asked = set(_telling_words(question))
+    return sorted(dict.fromkeys(passages), key=lambda p: -len(asked & set(_telling_words(p))))
+
+
+def quote_for(
+    facts: Sequence[Fact], documents: Sequence[Document], question: str
+) -> tuple[str, ...]:
+    """Few passages that hold all the facts between them, or none if a fact is not there."""
+    left = {fact: passages_with(fact, documents, question) for fact in facts}
+    if not all(left.values()):
+        return ()
+    quote = []
+    while left:
+        candidates = [passage for passages in left.values() for passage in passages]
+        best = max(candidates, key=lambda p: sum(p in passages for passages in left.values()))
+        quote.append(best)
+        left = {fact: passages for fact, passages in left.items() if best not in passages}
+    return tuple(quote)
+
+
+def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], list[Fact]]:
+    """The likeliest facts in a quote, and other candidates. None is given away by the question."""
+
+    def usable(wordings: Iterable[str]) -> list[Fact]:
+        facts = (Fact((wording,)) for wording in dict.fromkeys(wordings))
+        return [
+            _anchored(fact, quote, question)
+            for fact in facts
+            if not is_too_long(fact) and holds(quote, fact) and not holds(question, fact)
+        ]
+
+    itself, within, around = usable([sought]), usable(_values(sought)), usable(_values(quote))
+    likely = (itself if len(sought.split()) <= 3 else within) or within or itself or around
+    others = [fact for fact in dict.fromkeys([*itself, *around]) if fact not in likely]
+    return likely, others
+
+
+def _anchored(fact: Fact, quote: str, question: str) -> Fact:
+    """Tie a fact that would match by chance to a word beside it, best one of the question's."""
+    match = Haystack(quote).find(fact)
+    if match is None or not is_short(fact):
+        return fact
+    asked = set(_telling_words(question))
+    words = [
+        (word[0].casefold() not in asked, abs(word.start() - match.start), word[0])
+        for word in re.finditer(r"[^\W\d]\w{3,}", quote)
+        if word[0].casefold() not in (*FUNCTION_WORDS, fact.any[0].casefold())
+    ]
+    anchored = (Fact(fact.any, near=(word,)) for *_, word in sorted(words))
+    return next((candidate for candidate in anchored if holds(quote, candidate)), fact)
+
+
+def _values(text: str) -> list[str]:
+    return [text[value.start : value.end] for value in values_in(text)]
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS]
+
+
+def _passage_around(text: str, start: int, end: int) -> str:
+    low, high = max(0, start - _REACH), min(len(text), end + _REACH)
+    starts = [gap.end() for gap in _BREAK.finditer(text, low, start + 1) if gap.end() <= start]
+    ends = [gap.start() for gap in _BREAK.finditer(text, end, high)]
+    if low == 0 or not starts:
+        starts.insert(0, text.find(" ", low, start) + 1 or low if low else 0)
+    if high == len(text) or not ends:
+        ends.append(
+            high if high == len(text) or " " not in text[end:high] else text.rfind(" ", end, high)
+        )
+    start, end = starts.pop(), ends.pop(0)
+    # What a value belongs to mostly comes before it: its row's first cell, or its heading.
+    while len(text[start:end].split()) < _FEWEST_WORDS and end - start < 40 and (starts or ends):
+        start, end = (starts.pop(), end) if starts else (start, ends.pop(0))
+    return " ".join(text[start:end].split())

@@ -1,0 +1,108 @@
+"""What makes one fact, question or page a weak test. Each rule gives a cause and a remedy."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.match import Haystack
+from fetchbench.model import Fact, Question, TruthPage
+
+LONGEST_FACT = 8  # words
+_LONGEST_UNSPACED = 30  # characters of a script that has no spaces between words
+_SHORTEST_PHRASE = 12  # characters
+_OLD_AFTER = 90  # days
+_MANUAL_WARNING = 76  # days: two weeks before a check by hand stops counting
+
+_EVERYDAY_WORDS = FUNCTION_WORDS | {"true", "false", "none", "all", "off", "free", "default", "new"}
+_SMALL_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
+_SHORT = re.compile(rf"\d{{1,3}}|\d\.\d\d?|\d\d\.\d|(19|20)\d\d|[a-z]{{1,2}}|{_SMALL_NUMBERS}")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+# Does this text hold this fact?
+Holds = Callable[[str, Fact], bool]
+
+
+class Weakness(NamedTuple):
+    rule: str
+    field: str
+    message: str
+
+
+def holds(text: str, fact: Fact) -> bool:
+    return Haystack(text).find(fact) is not None
+
+
+def is_short(fact: Fact) -> bool:
+    """Would it turn up on unrelated pages? `near` ties even a bare number to its subject."""
+    wordings = [wording.casefold() for wording in fact.any]
+    return not fact.near and any(w in _EVERYDAY_WORDS or _SHORT.fullmatch(w) for w in wordings)
+
+
+def is_too_long(fact: Fact) -> bool:
+    return bool(fact.any) and all(
+        len(wording.split()) > LONGEST_FACT or len(_UNSPACED.findall(wording)) > _LONGEST_UNSPACED
+        for wording in fact.any
+    )
+
+
+def question_weaknesses(question: Question, today: date, holds: Holds) -> Iterator[Weakness]:
+    for number, fact in enumerate(question.facts):
+        for rule, complaint in _fact_weaknesses(fact, question, holds):
+            yield Weakness(rule, "facts", f'"{fact}" {complaint}')
+        if fact in question.facts[:number]:
+            yield Weakness("duplicate", "facts", f'"{fact}" counts twice. Remove one.')
+    if question.manual and (age := (today - question.manual).days) > _MANUAL_WARNING:
+        message = f"was checked by hand {age} days ago, which counts for 90. Check it again."
+        yield Weakness("old", "manual", message)
+    checked = None if question.manual else question.checked
+    if checked and (age := (today - checked.date()).days) > _OLD_AFTER:
+        message = f"was last checked {age} days ago. Run `fetchbench verify --update`."
+        yield Weakness("old", "checked", message)
+
+
+def _fact_weaknesses(fact: Fact, question: Question, holds: Holds) -> Iterator[tuple[str, str]]:
+    if holds(question.question, fact):
+        yield "in-question", "is in the question, so an echo scores. Reword one of them."
+    if any(holds(_url_words(url), fact) for url in question.source):
+        yield "in-url", "is in the source's URL, so a bare link may score. Use another fact."
+    if is_short(fact):
+        example = f'{{ text = "{fact.any[0]}", near = "…" }}'
+        yield "short", f"will match by chance. Add its unit, or write {example}."
+    if fact.regex and holds("qzj", fact):
+        yield "short", "matches almost any text. Make the pattern narrower."
+    if is_too_long(fact):
+        yield "long", "is too long to match word for word. Keep only the value or name."
+    bare = Fact(fact.any, fact.regex)  # its `near` may stand just outside the quote
+    if question.quote and not question.derived and not any(holds(q, bare) for q in question.quote):
+        yield "not-in-quote", "is not in the quote, so a change may go unseen. Extend the quote."
+    if any(
+        not set(old.any).isdisjoint(fact.any) and old.near == fact.near for old in question.stale
+    ):
+        yield "stale", "is also listed as stale. Remove it from one of the lists."
+
+
+def page_weaknesses(page: TruthPage, holds: Holds) -> Iterator[Weakness]:
+    if not page.phrases:
+        yield Weakness("no-phrases", "id", "has no truth phrases. Run `fetchbench truth`.")
+    for number, phrase in enumerate(page.phrases):
+        if holds(_url_words(page.url), Fact((phrase,))):
+            message = f'"{phrase}" is in the URL, which a wall may echo. Use one from the body.'
+            yield Weakness("in-url", "phrases", message)
+        if len(phrase) + 2 * len(_UNSPACED.findall(phrase)) < _SHORTEST_PHRASE:
+            message = f'"{phrase}" may be on a wall or menu too. Use a longer phrase.'
+            yield Weakness("short", "phrases", message)
+        if len(phrase.split()) > 3 * LONGEST_FACT:
+            message = f'"{phrase}" is so long that any small change loses it. Shorten it.'
+            yield Weakness("long", "phrases", message)
+        if phrase in page.phrases[:number]:
+            yield Weakness("duplicate", "phrases", f'"{phrase}" is listed twice. Remove one.')
+
+
+def _url_words(url: str) -> str:
+    parts = urlsplit(url)
+    path = re.sub(r"\.[a-z]{2,4}$", "", unquote(parts.path))
+    address = f"{parts.hostname} {path} {unquote(parts.query)}"
+    return f"{re.sub('[/=&]', ' ', address)} {re.sub('[/=&_+-]', ' ', address)}"

@@ -1,0 +1,180 @@
+import csv
+import io
+from collections import Counter
+from datetime import UTC, date, datetime
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fetchbench.authoring.exchange.importing import Options, import_questions
+from fetchbench.authoring.exchange.sheet import write_csv
+from fetchbench.errors import InputError
+from fetchbench.model import Fact, Question
+
+PRICE = Question(
+    id="team-cost",
+    question="What does Team cost?",
+    source=("https://a.example/",),
+    facts=(Fact(("€1,500",)), Fact(("14 days",))),
+)
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def load(content, existing=(), **options):
+        (tmp_path / "in").write_bytes(content.encode() if isinstance(content, str) else content)
+        return import_questions([tmp_path / "in"], existing, Options(**options))
+
+    return load
+
+
+def workbook(*rows, formats=None):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell, number_format in (formats or {}).items():
+        book.active[cell].number_format = number_format
+    book.create_sheet("Read me", 0).append(["Nothing here"])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'question,source,facts\nWhat does Team cost?,https://a.example/,"€1,500\n14 days"\n',
+        "Our key\n\n Question ;URL;Fact 1;Fact 2\r\n;;;\r\nWhat does Team cost? ;"
+        "https://a.example/;€1,500; 14 days\r\n".encode("cp1252"),
+        "QUESTION\tlink\tfact\tfact\n"
+        "What does Team cost?\thttps://a.example/\t€1,500\t14 days".encode("utf-16"),
+        '{"query": "What does Team cost?", "source": "https://a.example/", "note": null,'
+        ' "facts": ["€1,500", {"text": "14 days"}]}\n\n',
+        workbook(
+            ["Title"],
+            ["Question", "Source", "Fact 1", "Fact 2"],
+            ["What does Team cost?", "https://a.example/", 1500, "14 days"],
+            formats={"C3": "[$€-2]#,##0"},
+        ),
+    ],
+    ids=["csv", "semicolons", "tsv", "jsonl", "xlsx"],
+)
+def test_every_format_gives_the_same_question(load, content):
+    assert load(content).questions == [PRICE]
+
+
+@pytest.mark.parametrize(
+    ("content", "fact"),
+    [
+        ('{"question": "Q?", "facts": 3.10}', "3.10"),
+        ("question,facts\nQ?,3.10", "3.10"),
+        ('question\tfacts\n"Q" is?\t"a', '"a'),
+        ("question,facts\nQ?,[1]", "[1]"),
+        (workbook(["question", "facts"], ["Q?", 2000]), "2000"),
+        (workbook(["question", "facts"], ["Q?", 3.1], formats={"B2": "0.00"}), "3.10"),
+        (workbook(["question", "facts"], ["Q?", 0.999], formats={"B2": "0.0%"}), "99.9%"),
+        (workbook(["question", "facts", "quote"], ["Q?", 3.1, "Needs 3.1 or later"]), "3.1"),
+    ],
+    ids=range(8),
+)
+def test_a_fact_is_read_as_it_was_shown(load, content, fact):
+    assert load(content).questions[0].facts == (Fact((fact,)),)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (workbook(["question", "facts"], ["Q?", 3.1]), "row 2: .* turns 3.10 into 3.1"),
+        (workbook(["question", "facts"], ["Q?", date(2026, 3, 10)]), "turned into a date"),
+        (workbook(["question", "facts"], ["Q?", "=1+1"]), "formula with no saved result"),
+        ("question,facts\nQ?,10-Mar", "in:2: .* turned into a date"),
+        ("question,facts\nQ?,1,500", "in:2: .* more cells than the header"),
+        ('question,facts\nQ?,a\nR?,"b\nS?,c', "in:3: a quote mark .* not closed"),
+        ("question,fcats\nQ?,a", 'Did you mean "facts"'),
+        ("qestion,facts\nQ?,a", 'Did you mean "question"'),
+        ("question,facts,manual\nQ?,a,11/07/2026", "day or the month first"),
+        ("id,question,facts\na,Q?,x\na,R?,y", 'in:3: id "a" is used in in:2'),
+        ('{"question": "Q?", "facts": "a"}\n{"question": \n{"question": "R?"}', "in:2: .* JSON"),
+        ("question,facts\n", "no rows"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (b"PAR1", "Parquet"),
+    ],
+    ids=range(14),
+)
+def test_doubt_is_an_error_that_names_its_cause(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_all_bad_rows_are_reported_at_once(load):
+    with pytest.raises(InputError) as raised:
+        load("question,source,facts\nQ?,nowhere,a\nR?,,b\n,,c\n")
+    assert [problem[:4] for problem in raised.value.problems] == ["in:2", "in:4"]
+
+
+def test_other_columns_are_noted_or_mapped(load):
+    result = load("Frage,Antwort,Owner\nQ?,a,me", columns={"Frage": "question", "Antwort": "facts"})
+    assert result.questions[0].facts == (Fact(("a",)),)
+    assert '"owner" was left out' in result.notes[0]
+
+
+def test_every_row_is_imported_or_counted(load):
+    rows = "question,facts\nQ?,a\n q ,a\nQ?,b\nwhat does team cost,c\nR?,\n"
+    result = load(rows, existing=[PRICE])
+    assert [(q.id, q.skip) for q in result.questions] == [("q", None), ("r", "draft: no facts yet")]
+    assert result.skipped == {
+        "duplicate": 1,
+        "duplicate with another answer (first kept)": 1,
+        "already in the workspace": 1,
+    }
+
+
+def test_a_sample_keeps_class_shares_and_depends_only_on_its_seed(load):
+    rows = [f"Q{n}?,x,{'a' if n < 30 else 'b'}" for n in range(40)]
+
+    def sample(rows, **options):
+        return set(load("\n".join(["question,facts,class", *rows]), **options).questions)
+
+    assert Counter(q.class_ for q in sample(rows, sample=8)) == {"a": 6, "b": 2}
+    assert Counter(q.class_ for q in sample(rows, per_class=3)) == {"a": 3, "b": 3}
+    assert sample(rows, sample=8) == sample(rows[::-1], sample=8) != sample(rows, sample=8, seed=1)
+
+
+awkward = (
+    st.lists(
+        st.sampled_from(["a", "3.10", "10-Mar", "=", "-", "'", '"', ",", ";", "\n", " ", "[", "é"]),
+        min_size=1,
+        max_size=4,
+    )
+    .map("".join)
+    .map(str.strip)
+    .filter(bool)
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(awkward)
+def test_export_imports_back_and_holds_no_formula(tmp_path_factory, text):
+    full = Question(
+        id=text,
+        class_=text,
+        question=text,
+        source=("https://a.example/?a=1,https://b.example/",),
+        quote=(text,),
+        facts=(Fact((text,)), Fact((text, "b"), near=(text,)), Fact(regex=r"\d+")),
+        stale=(Fact((text,)),),
+        skip=text,
+        derived=True,
+        manual=date(2026, 11, 7),
+        tags=(text, "b"),
+        checked=datetime(2026, 11, 7, 12, 30, tzinfo=UTC),
+        note=text,
+    )
+    path = tmp_path_factory.mktemp("export") / "key.csv"
+    path.write_bytes((written := write_csv([full, PRICE])).encode("utf-8-sig"))
+    assert import_questions([path], (), Options()).questions == [full, PRICE]
+    cells = [cell for row in csv.reader(io.StringIO(written)) for cell in row]
+    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)

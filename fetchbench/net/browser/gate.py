@@ -74,11 +74,13 @@ class Gate:
 
     async def _reach(self, url: str, is_tunnel: bool) -> tuple[_Stream, SplitResult | None]:
         _, host, port = origin_of(url)
+        peer = host
         try:
             proxy = _proxy_for(url)
             addresses = await self._check(url, is_tunnel, proxied=proxy is not None)
             if proxy is None:
                 return await _connect(addresses or (host,), port), None
+            peer = "the proxy"
             scheme, proxy_host, proxy_port = origin_of(proxy.geturl())
             return await _connect((proxy_host,), proxy_port, tls=scheme == "https"), proxy
         except RefusedAddress as refusal:
@@ -86,7 +88,7 @@ class Gate:
             raise
         except OSError as error:
             cause = "name not found" if isinstance(error, socket.gaierror) else type(error).__name__
-            self._failures[host, port] = f"could not connect to {host} ({cause})"
+            self._failures[host, port] = f"could not connect to {peer} ({cause})"
             raise
 
     async def _check(self, url: str, is_tunnel: bool, *, proxied: bool) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ _FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
+    "--autofill-server-url=none",  # or every form on a page is described to Google
     # The remaining ways around a proxy: QUIC, WebRTC and the browser's own name look-ups.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -85,16 +86,15 @@ class Browser:
             origin_of(source)
         except RefusedAddress as refusal:
             return Rendering(final_url=url, problem="error", detail=str(refusal))
-        order = Order(url, deadline, wait, screenshot, max_bytes, until)
+        order = Order(source, deadline, wait, screenshot, max_bytes, until)
         async with self._slots:
             chromium = await self._running()
             rendering = await self._render_in(chromium, order)
             # A crash takes every open page with it, so each gets one more try.
             if rendering.problem and not chromium.is_connected() and not self._headed:
                 rendering = await self._render_in(await self._running(), order)
-        return (
-            replace(rendering, final_url=url) if rendering.final_url in ("", source) else rendering
-        )
+        final_url = _unmirrored(rendering.final_url or source, url, source)
+        return replace(rendering, final_url=final_url)
 
     async def _render_in(self, chromium: "Chromium", order: Order) -> Rendering:
         from playwright.async_api import Error
@@ -164,6 +164,15 @@ class Browser:
             if sandbox and "sandbox" in str(error).lower():
                 return await self._launch(playwright, shut, sandbox=False)
             raise
+
+
+def _unmirrored(final_url: str, url: str, source: str) -> str:
+    """Undo on `final_url` the change of prefix that turned `url` into `source`."""
+    live, local = url.split("/"), source.split("/")
+    while live and local and live[-1] == local[-1]:
+        del live[-1], local[-1]
+    final = final_url.split("/")
+    return "/".join(live + final[len(local) :]) if final[: len(local)] == local else final_url
 
 
 def _through(gate: Gate) -> "ProxySettings":

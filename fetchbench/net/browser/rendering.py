@@ -8,7 +8,7 @@ from fetchbench.model import Unreadable
 
 
 class Order(Struct, frozen=True):
-    """The arguments of `Browser.render`."""
+    """The arguments of `Browser.render`, with the URL already mirrored."""
 
     url: str
     deadline: float

@@ -62,7 +62,7 @@ def _document(snapshot: Snapshot, index: int, is_frame: bool) -> Iterator[str]:
             text = strings[nodes["nodeValue"][item]]
             parent_name = strings[nodes["nodeName"][nodes["parentIndex"][item]]]
             is_code = parent_name == "SCRIPT"
-            yield text.replace("<", "\\x3c") if is_code else escape(text, quote=False)
+            yield text.replace("<", "\\u003c") if is_code else escape(text, quote=False)
         elif nodes["nodeType"][item] == _ELEMENT and _is_kept(name, is_frame):
             if name in _AS_DIV or (is_frame and name in ("html", "body")):
                 name = "div"

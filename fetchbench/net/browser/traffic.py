@@ -6,10 +6,15 @@ import contextlib
 import re
 from collections.abc import Callable
 from http import HTTPStatus
+from math import inf
+from time import monotonic
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page, Request
 
+from fetchbench.net.browser.rendering import Order
+
+_SECONDS_FOR_FRAMES = 3.0  # an advertisement that never loads must not hold up the page
 _BRINGS_TEXT = ("document", "script", "xhr", "fetch")
 _REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -18,11 +23,13 @@ class Traffic:
     """What is known of the main frame's latest document, and of the requests under way."""
 
     def __init__(
-        self, page: Page, session: CDPSession, mirror: Callable[[str], str], max_bytes: int
+        self, page: Page, session: CDPSession, order: Order, mirror: Callable[[str], str]
     ) -> None:
-        self._page, self._session, self._mirror, self._max_bytes = page, session, mirror, max_bytes
+        self._page, self._session, self._mirror = page, session, mirror
+        self._max_bytes = order.max_bytes
+        self._mirrored = {order.url}  # a mirror may lie under the prefix that it replaces
         self._seen: set[str] = set()
-        self.pending: set[Request] = set()
+        self._pending: dict[Request, float] = {}  # and when to stop waiting for each
         self.documents = 0  # how many the main frame has asked for
         self.url = ""
         self.status: int | None = None
@@ -43,6 +50,10 @@ class Traffic:
         responses = {"resourceType": "Document", "requestStage": "Response"}
         await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}, responses]})
 
+    def is_busy(self) -> bool:
+        """Whether a request that may bring text is under way."""
+        return any(limit > monotonic() for limit in self._pending.values())
+
     def _end(self, failure: str | None = None) -> None:
         if not self.ended.is_set():
             self.failure = failure
@@ -54,21 +65,22 @@ class Traffic:
     def _started(self, request: Request) -> None:
         if self._is_main(request):
             self.documents += 1
-            self.pending.clear()
+            self._pending.clear()
             self._seen.clear()
         # A request that differs from an earlier one only in its digits is polling.
         masked = re.sub(r"\d+", "0", request.url)
         if request.resource_type == "script" or (
             request.resource_type in _BRINGS_TEXT and masked not in self._seen
         ):
-            self.pending.add(request)
+            is_own = request.frame == self._page.main_frame
+            self._pending[request] = inf if is_own else monotonic() + _SECONDS_FOR_FRAMES
         self._seen.add(masked)
 
     def _finished(self, request: Request) -> None:
-        self.pending.discard(request)
+        self._pending.pop(request, None)
 
     def _failed(self, request: Request) -> None:
-        self.pending.discard(request)
+        self._pending.pop(request, None)
         # A navigation is aborted when the page starts another.
         if self._is_main(request) and request.failure != "net::ERR_ABORTED":
             self.url = request.url
@@ -86,7 +98,8 @@ class Traffic:
         if event["resourceType"] == "Media":
             return "failRequest", {"errorReason": "Aborted"}
         url = event["request"]["url"]
-        if (mirrored := self._mirror(url)) != url:
+        if url not in self._mirrored and (mirrored := self._mirror(url)) != url:
+            self._mirrored.add(mirrored)
             location = [{"name": "Location", "value": mirrored}]
             return "fulfillRequest", {"responseCode": 307, "responseHeaders": location}
         return "continueRequest", {}
@@ -129,9 +142,8 @@ class Traffic:
 
 def _is_page(status: int, headers: dict[str, str]) -> bool:
     """Whether the browser would show this as a document, and not save it or use a viewer."""
-    if status in (HTTPStatus.NO_CONTENT, HTTPStatus.RESET_CONTENT, HTTPStatus.UNAUTHORIZED) and (
-        status != HTTPStatus.UNAUTHORIZED or "www-authenticate" in headers
-    ):
+    asks_for_password = status == HTTPStatus.UNAUTHORIZED and "www-authenticate" in headers
+    if asks_for_password or status in (HTTPStatus.NO_CONTENT, HTTPStatus.RESET_CONTENT):
         return False
     is_attachment = headers.get("content-disposition", "").lower().startswith("attachment")
     return "html" in headers.get("content-type", "html").lower() and not is_attachment

@@ -33,9 +33,9 @@ async def visit(
 ) -> Rendering:
     page = await context.new_page()
     session = await context.new_cdp_session(page)
-    traffic = Traffic(page, session, mirror, order.max_bytes)
+    traffic = Traffic(page, session, order, mirror)
     await traffic.watch()
-    return await _Visit(page, session, traffic, gate, order).run(mirror(order.url))
+    return await _Visit(page, session, traffic, gate, order).run(order.url)
 
 
 def first_line(error: Exception) -> str:
@@ -66,7 +66,7 @@ class _Visit:
         if self._traffic.ended.is_set():
             return self._without_page(url)
         if not done:
-            return self._failed("timeout", f"not loaded within {self._order.deadline:g} s")
+            return self._outcome("timeout", f"not loaded within {self._order.deadline:g} s")
         reading.result()
         if len(self._html.encode()) > self._order.max_bytes:
             return self._too_large()
@@ -80,16 +80,13 @@ class _Visit:
         if traffic.too_large:
             return self._too_large()
         if traffic.failure and traffic.failure != _SHOWS_NOTHING:
-            return self._failed("error", self._gate.failure(traffic.url or url) or traffic.failure)
-        return self._head(download=traffic.download)
+            return self._outcome("error", self._gate.failure(traffic.url or url) or traffic.failure)
+        return self._outcome(download=traffic.download)
 
     def _too_large(self) -> Rendering:
-        return self._failed("too_large", f"larger than {self._order.max_bytes:,} bytes")
+        return self._outcome("too_large", f"larger than {self._order.max_bytes:,} bytes")
 
-    def _failed(self, problem: Unreadable, detail: str) -> Rendering:
-        return self._head(problem, detail)
-
-    def _head(
+    def _outcome(
         self, problem: Unreadable | None = None, detail: str = "", download: bytes | None = None
     ) -> Rendering:
         status, headers, url = self._traffic.status, self._traffic.headers, self._traffic.url
@@ -121,7 +118,7 @@ class _Visit:
             with contextlib.suppress(Error):  # between two documents there is nothing to capture
                 self._html = await self._capture()
             latest = (self._traffic.documents, _NOT_TEXT.sub("", self._html))
-            if latest != state or self._traffic.pending:
+            if latest != state or self._traffic.is_busy():
                 state, changed = latest, looked
             if self._html and (self._elapsed() >= last_look or len(self._html) > order.max_bytes):
                 return

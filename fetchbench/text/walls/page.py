@@ -19,7 +19,7 @@ _SCRIPT_PREFIX = 20_000
 _HTML = re.compile(
     r"[\s\ufeff]*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
     r"(?:html|head|body|meta|title|script|style|link|noscript|iframe|div|main|section|article"
-    r"|center|form|table|span|p|h[1-6])[\s>])",
+    r"|nav|header|center|form|table|span|p|h[1-6])[\s>])",
     re.IGNORECASE,
 )
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
@@ -29,6 +29,8 @@ _PREAMBLE = re.compile(
 )
 _FENCE = re.compile(r"^```.*?^```", re.M | re.S)
 _DECORATION = re.compile(r"^[-#*+=|_ ]+|[-#*=|_ ]+$|\*\*|\\(?=\W)")
+# Without markup, a title is known by its parts: "Reviews | Acme".
+_TITLE = re.compile(r"\D{1,150} [|·•–—-] \D{0,100}[^\d.!。]")
 _WRAPPED = re.compile(r"(?<=[^\n]{60})(?<![.!?|])\n(?=[^\W\d_])")
 
 
@@ -56,7 +58,10 @@ def short_page(text: str, markup: str) -> Page | None:
         text = _LINK.sub(lambda link: "" if link[1] else link[2], text)
     if len(_squash(text)) > LONGEST_WALL:
         return None
-    return _with_markup(_lines(text), markup) if markup else Page(_lines(text))
+    lines = _lines(text)
+    if markup:
+        return _with_markup(lines, markup)
+    return Page(lines[1:], lines[0]) if lines and _TITLE.fullmatch(lines[0]) else Page(lines)
 
 
 def _parse(markup: str) -> "LexborHTMLParser":

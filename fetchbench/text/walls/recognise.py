@@ -9,13 +9,7 @@ from msgspec.structs import replace
 from fetchbench.model import Wall, WallKind
 from fetchbench.text.walls.page import Page, short_page
 from fetchbench.text.walls.signatures import Signature, signatures, vocabulary
-from fetchbench.text.walls.wording import (
-    Sentence,
-    headings,
-    is_only_a_title,
-    notices,
-    sentences_of,
-)
+from fetchbench.text.walls.wording import Sentence, headings, notices, sentences_of
 
 _REFUSALS: dict[int | None, WallKind] = {
     401: "login",
@@ -38,6 +32,7 @@ _LONGEST_EMPTY_FRAME = 300
 _APP_ROOT = ", ".join(
     f"{root}:empty" for root in ("#root", "#app", "#__next", "#__nuxt", "#___gatsby", "app-root")
 )
+_MEDIA = "body > :is(img, embed, object, video)"
 _LOADING = re.compile(r"(?:loading|please wait|wird geladen|chargement|cargando)\W*", re.I)
 
 
@@ -82,7 +77,7 @@ def _on_page(page: Page, sent: Mapping[str, str], url: str) -> Iterator[Wall]:
     # A title is no content, and ordinary pages carry <noscript> warnings that nobody sees.
     unseen = [page.title] if page.lines else [page.title, page.noscript]
     spoken = [Sentence(s.text, s.unquoted, 0) for s in sentences_of(unseen)] + body
-    is_article = any(vocabulary().article.search(line) for line in (page.title, *page.lines[:1]))
+    is_article = _is_about_walls(page, body)
 
     for signature in signatures():
         if content > signature.room or (signature.unless and page.has(signature.unless)):
@@ -96,6 +91,17 @@ def _on_page(page: Page, sent: Mapping[str, str], url: str) -> Iterator[Wall]:
         yield Wall("rate_limit", "no text, and x-ratelimit-remaining is 0")
     if evidence := _shell(page, content):
         yield Wall("js_shell", evidence)
+
+
+def _is_about_walls(page: Page, body: list[Sentence]) -> bool:
+    """Whether the title is that of an article, or the headings list several kinds of error."""
+    errors = {
+        signature.kind
+        for signature in signatures()
+        if signature.kind in ("block", "rate_limit", "soft_404")
+        and any(any(headings(signature, sentence.unquoted)) for sentence in body)
+    }
+    return len(errors) > 1 or any(map(vocabulary().article.search, (page.title, *page.lines[:1])))
 
 
 def _mark(signature: Signature, page: Page, url: str) -> str | None:
@@ -117,6 +123,8 @@ def _by_wording(signature: Signature, spoken: list[Sentence], content: int) -> W
         said += notices(signature, sentence.unquoted)
         if content <= _ROOM_BESIDE_HEADING:
             said += headings(signature, sentence.unquoted)
+        if not said and sentence.states_a_figure and not signature.after_content:
+            return None
         before += 0 if said else sentence.content
         explanation += len(sentence.text) if sentence.text[-1] in ".。" else 0
     if not said:
@@ -131,10 +139,10 @@ def _by_wording(signature: Signature, spoken: list[Sentence], content: int) -> W
 
 
 def _shell(page: Page, content: int) -> str | None:
-    if page.tree is None:
-        only_title = len(page.lines) == 1 and is_only_a_title(page.lines[0])
-        return "a title and no text" if only_title else None
-    if not page.scripts or content:
+    if not page.scripts:  # some fetch APIs take them out
+        is_bare = page.title and not page.lines and not page.has(_MEDIA)
+        return "a title and no text" if is_bare else None
+    if content:
         return None
     if all(_LOADING.fullmatch(line) or line == page.title for line in page.lines):
         return "scripts and no text"

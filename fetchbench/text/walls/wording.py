@@ -8,7 +8,9 @@ from fetchbench.text.walls.signatures import Signature, signatures, vocabulary
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?=[^a-z])|(?<=[。！？])")
 _QUOTED = re.compile(r"[\"“„«「`][^\"“”„«»「」`]{6,}[\"”“»」`]|(?<!\w)['‘].{6,}?'(?!\w)|^>.*")
-_CLAUSE_START = re.compile(r"(?:^|[,:!.…|–—-] ?|\b(?:please|sorry|but) )$", re.IGNORECASE)
+_CLAUSE_START = re.compile(
+    r"(?:^|[,:!.…|¿¡–—-] ?|\b(?:please|sorry|but|bitte|favor|пожалуйста) )$", re.IGNORECASE
+)
 _TITLE_PARTS = re.compile(r" [|·•–—-] |: ")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]")
 _FIGURE = re.compile(r"(?<![^\W\d])\d")
@@ -22,6 +24,11 @@ class Sentence:
     text: str
     unquoted: str
     content: int  # how many of its characters are neither a wall's talk nor a site's furniture
+
+    @property
+    def states_a_figure(self) -> bool:
+        is_statement = self.text.endswith(".") or ": " in self.text
+        return self.content > 0 and is_statement and _FIGURE.search(self.text) is not None
 
 
 def sentences_of(lines: Iterable[str]) -> list[Sentence]:
@@ -40,7 +47,7 @@ def sentences_of(lines: Iterable[str]) -> list[Sentence]:
 def notices(signature: Signature, sentence: str) -> Iterator[str]:
     """The signature's wording, where the sentence says it rather than mentions it."""
     for match in signature.says.finditer(sentence):
-        opens = match[0][0].isupper() or _CLAUSE_START.search(sentence[: match.start()][-10:])
+        opens = match[0][0].isupper() or _CLAUSE_START.search(sentence[: match.start()][-12:])
         if opens or _UNSPACED.search(match[0]):
             yield match[0]
 
@@ -50,10 +57,6 @@ def headings(signature: Signature, sentence: str) -> Iterator[str]:
     for part in _TITLE_PARTS.split(sentence):
         if signature.headings.fullmatch(part.strip(" .!?…。！")):
             yield part
-
-
-def is_only_a_title(line: str) -> bool:
-    return bool(re.search(r" [|·•–—-] ", line)) and not re.search(r"\d|[.!。]$|^.{200}", line)
 
 
 def _content(text: str, unquoted: str) -> int:

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fetchbench.practice.pdf import write_pdf
 
-NOTICE = "Practice data for fetchbench. This site and everything on it are fictional."
+NOTICE = "Fictional practice data for fetchbench"
 
 _WEB = Path(__file__).parent / "web"
 _TEMPLATES = Environment(loader=FileSystemLoader(_WEB), undefined=StrictUndefined)

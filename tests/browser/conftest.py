@@ -1,6 +1,8 @@
 import asyncio
+import ssl
 
 import pytest
+import trustme
 
 from fetchbench.net.browser import Browser
 from tests.chromium import CHROMIUM, LoopbackOnly
@@ -10,12 +12,13 @@ LIVE = "https://shop.example/"
 
 
 class Rig:
-    """One browser for all tests, which trusts `site` and `partner` but not `private`."""
+    """One browser for all tests, which trusts every server here but `private`."""
 
-    def __init__(self, runner, site, partner, private):
+    def __init__(self, runner, site, partner, private, self_signed):
         self.run, self.site, self.partner, self.private = runner.run, site, partner, private
         self.partner_base = f"http://localhost:{partner.port}"  # another site, so another process
-        self.policy = LoopbackOnly([site.base, self.partner_base])
+        self.self_signed = self_signed
+        self.policy = LoopbackOnly([site.base, self.partner_base, self_signed.base])
         self.browser = Browser(CHROMIUM, self.policy, mirror=self.mirror)
 
     def mirror(self, url):
@@ -36,7 +39,15 @@ class Rig:
 
 @pytest.fixture(scope="package")
 def rig():
-    with asyncio.Runner() as runner, Server() as site, Server() as partner, Server() as private:
-        rig = Rig(runner, site, partner, private)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    with (
+        asyncio.Runner() as runner,
+        Server() as site,
+        Server() as partner,
+        Server() as private,
+        Server(tls=tls) as self_signed,
+    ):
+        rig = Rig(runner, site, partner, private, self_signed)
         yield rig
         runner.run(rig.browser.__aexit__())

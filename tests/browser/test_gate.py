@@ -59,6 +59,11 @@ def test_the_browser_asks_for_nothing_of_its_own(rig):
     assert rig.policy.outside == []
 
 
+def test_https_is_tunnelled_and_its_certificate_checked(rig):
+    rendering = rig.render(rig.self_signed.base)
+    assert (rendering.problem, rendering.detail) == ("error", "net::ERR_CERT_AUTHORITY_INVALID")
+
+
 def test_a_connection_that_breaks_is_an_error(rig):
     rendering = rig.render(rig.site.add("/hang-up", Raw()))
     assert (rendering.problem, rendering.detail) == ("error", "net::ERR_EMPTY_RESPONSE")

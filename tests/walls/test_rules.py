@@ -2,6 +2,7 @@
 
 import markdownify
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from fetchbench.text.extract import extract
 from fetchbench.text.walls import recognise_wall
@@ -50,8 +51,8 @@ PAGES = [
     f'{PRICE}<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>',
     "<h1>Rate limits</h1><p>Each key may make 100 requests a minute.</p>"
     "<h2>429 Too Many Requests</h2><p>The Retry-After header gives the seconds to wait.</p>",
-    "<h1>Errors</h1><table><tr><td>400<td>Bad Request<tr><td>403<td>Forbidden"
-    "<tr><td>404<td>Not Found<tr><td>429<td>Too Many Requests</table>",
+    "<h1>Errors</h1><table><tr><td>403</td><td>Forbidden</td></tr>"
+    "<tr><td>429</td><td>Too Many Requests</td></tr></table>",
     "<h1>CAPTCHA</h1><p>A CAPTCHA asks you to prove you are human.</p>",
     '<h1>Bot walls</h1><p>Cloudflare says "Sorry, you have been blocked" or "Just a moment...".</p>'
     "<p>Look for <code>window._cf_chl_opt = {}</code> or <code>px-captcha</code>.</p>",
@@ -59,7 +60,8 @@ PAGES = [
     "<h1>Are you a robot?</h1><p>Luis von Ahn and his colleagues coined the term in 2003.</p>"
     "<p>Early tests showed warped letters, which software of the day could not read.</p>"
     "<p>Later ones turned to photographs of buses and street signs.</p>",
-    "<h1>Just a moment</h1><p>A poem about the last light of an autumn day.</p>",
+    "<h1>Just a moment</h1><p>A poem about the last light of an autumn day,"
+    " and what it leaves.</p>",
 ]
 
 
@@ -141,7 +143,5 @@ def test_odd_text_is_no_wall(text):
 
 
 def test_every_selector_in_the_data_parses():
-    from selectolax.lexbor import LexborHTMLParser
-
     selectors = [s for each in signatures() for s in (*each.elements, each.unless) if s]
     assert not any(LexborHTMLParser("").css(selector) for selector in selectors)

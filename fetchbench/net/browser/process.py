@@ -29,7 +29,7 @@ _FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
-    "--autofill-server-url=none",  # or every form on a page is described to Google
+    "--autofill-server-url=about:blank",  # or every form on a page is described to Google
     # The remaining ways around a proxy: QUIC, WebRTC and the browser's own name look-ups.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -72,19 +72,23 @@ def _by_headers(sent: Mapping[str, str]) -> Wall | None:
 
 def _on_page(page: Page, sent: Mapping[str, str], url: str) -> Iterator[Wall]:
     """Every wall that the page could be, the likeliest first."""
-    body = sentences_of(page.lines)
-    content = sum(sentence.content for sentence in body)
+    body, content = [], 0
+    most_room = max(signature.room for signature in signatures())
+    for sentence in sentences_of(page.lines):
+        body.append(sentence)
+        content += sentence.content
+        if content > most_room:
+            return
     # A title is no content, and ordinary pages carry <noscript> warnings that nobody sees.
     unseen = [page.title] if page.lines else [page.title, page.noscript]
     spoken = [Sentence(s.text, s.unquoted, 0) for s in sentences_of(unseen)] + body
-    is_article = _is_about_walls(page, body)
 
     for signature in signatures():
         if content > signature.room or (signature.unless and page.has(signature.unless)):
             continue
         if mark := _mark(signature, page, url):
             yield Wall(signature.kind, mark, signature.vendor, signature.sure)
-        elif not is_article and (wall := _by_wording(signature, spoken, content)):
+        elif (wall := _by_wording(signature, spoken, content)) and not _is_about_walls(page, body):
             yield wall
 
     if not page.lines and re.fullmatch(r"0(\.0)?", sent.get("x-ratelimit-remaining", "")):

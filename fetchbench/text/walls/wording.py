@@ -31,8 +31,7 @@ class Sentence:
         return self.content > 0 and is_statement and _FIGURE.search(self.text) is not None
 
 
-def sentences_of(lines: Iterable[str]) -> list[Sentence]:
-    found = []
+def sentences_of(lines: Iterable[str]) -> Iterator[Sentence]:
     for line in lines:
         # Blanking quotations first keeps one that holds several sentences in one piece.
         masked = _QUOTED.sub(lambda quote: "\0" * len(quote[0]), line)
@@ -40,8 +39,7 @@ def sentences_of(lines: Iterable[str]) -> list[Sentence]:
         for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
             text, unquoted = line[start:end].strip(), masked[start:end].strip()
             if text:
-                found.append(Sentence(text, unquoted, _content(text, unquoted)))
-    return found
+                yield Sentence(text, unquoted, _content(text, unquoted))
 
 
 def notices(signature: Signature, sentence: str) -> Iterator[str]:

@@ -1,59 +1,75 @@
-"""Facts, quotes and verdicts. Knows no files and no network."""
+"""Facts, quotes and verdicts. Knows no files and no network.
 
-import re
-from collections.abc import Iterator, Mapping
+The same value or wording, differently typeset, matches. A different value never does.
+docs/matching.md has the rule in full. A text goes through these steps, each keeping its offsets:
+
+    text.markdown   markup is taken out
+    fold            typography is made plain
+    pattern, atoms  the fact's words and values are read at each likely place
+    boundaries      part of a longer thing is refused
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
-from msgspec import Struct
-
+from fetchbench.errors import InputError
+from fetchbench.match.atoms import Value
+from fetchbench.match.haystack import Haystack, Match
+from fetchbench.match.pattern import pattern_of, split
+from fetchbench.match.regex import regex_error
 from fetchbench.model import Fact
 
-
-class Match(Struct, frozen=True):
-    start: int
-    end: int
-
-
-class Haystack:
-    def __init__(self, text: str, *, reduced: bool = False) -> None:
-        self.text = self.visible = text
-        self.length = len(text)
-
-    def offset_at(self, n: int) -> int:
-        return min(n, self.length)
-
-    def find(self, fact: Fact) -> Match | None:
-        return next(self.find_all(fact), None)
-
-    def find_all(self, fact: Fact) -> Iterator[Match]:
-        pattern = fact.regex or rf"(?<!\w)(?:{'|'.join(map(re.escape, fact.any))})(?!\w|\.\d)"
-        for hit in re.finditer(pattern, self.text, re.I):
-            around = self.text[max(0, hit.start() - 200) : hit.end() + 200].lower()
-            if all(phrase.lower() in around for phrase in fact.near):
-                yield Match(*hit.span())
+__all__ = ["Haystack", "Match", "find_fact", "regex_error", "values_in"]
 
 
 def find_fact(fact: str | Mapping[str, Any] | Fact, text: str) -> Match | None:
-    if isinstance(fact, str):
-        fact = Fact((fact,))
-    elif not isinstance(fact, Fact):
-        near = fact.get("near", ())
-        wordings = (fact["text"],) if "text" in fact else tuple(fact.get("any", ()))
-        fact = Fact(wordings, fact.get("regex"), (near,) if isinstance(near, str) else tuple(near))
-    return Haystack(text).find(fact)
+    """The first place where `text` (Markdown, HTML or plain) holds `fact`, or None.
 
+    `fact` is written as in an answer key: a string, or a mapping with one of `text`, `any` and
+    `regex`, and optionally `near`.
 
-def regex_error(pattern: str) -> str | None:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        re2.compile(pattern, options)
-    except re2.error as error:
-        return str(error.args[0].decode())
-    return None
+    >>> find_fact("$10", "Now **USD 10.00** a seat, down from $100.")
+    Match(start=6, end=15)
+    """
+    return Haystack(text).find(_as_fact(fact))
 
 
 def values_in(text: str) -> list[Match]:
-    return [Match(*hit.span()) for hit in re.finditer(r"[$€£]?\b\d+(?:[.,]\d+)*%?", text)]
+    """The numbers, amounts, dates, times and versions in `text`. Each would match as a fact."""
+    haystack = Haystack(text)
+    folded = haystack.folded
+    return [
+        Match(*haystack.locate((start, end)))
+        for atom, start, end in split(folded)
+        if isinstance(atom, Value)
+        and any(map(str.isdigit, atom.text))
+        and pattern_of(folded.cased[start:end]).attempt(folded, start) == end
+    ]
+
+
+def _as_fact(fact: str | Mapping[str, Any] | Fact) -> Fact:
+    if isinstance(fact, Fact):
+        return fact
+    if isinstance(fact, str):
+        return Fact((fact,))
+    if not isinstance(fact, Mapping) or fact.keys() - {"near"} not in (
+        {"text"},
+        {"any"},
+        {"regex"},
+    ):
+        raise InputError(
+            f"{fact!r} is not a fact. Give a string, or a mapping with exactly one of "
+            "`text`, `any` and `regex`, and optionally `near`."
+        )
+    near = _strings(fact, "near")
+    if "regex" in fact:
+        return Fact(regex="|".join(_strings(fact, "regex")), near=near)
+    return Fact(_strings(fact, "text") + _strings(fact, "any"), near=near)
+
+
+def _strings(fact: Mapping[str, Any], field: str) -> tuple[str, ...]:
+    value = fact.get(field, ())
+    items = tuple(value) if isinstance(value, list | tuple) else (value,)
+    if not all(isinstance(item, str) for item in items):
+        raise InputError(f"`{field}` of the fact {fact!r} must be text. Put it in quotes.")
+    return items

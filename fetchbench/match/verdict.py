@@ -1,23 +1,160 @@
-"""Does a question's source still say what the key says?"""
+"""Does a question's source still say what the key says?
+
+No similarity score tells a reworded passage from a changed price, so facts decide.
+"""
 
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from fetchbench.match import Haystack
-from fetchbench.model import Question, Reading, Verdict
+from fetchbench.match.haystack import Haystack, Match
+from fetchbench.match.passages import Rewording, find_rewording, is_quoted, parts_of
+from fetchbench.model import Document, Fact, Passage, Question, Reading, Unreadable, Verdict
+from fetchbench.text.edits import Span
+
+MANUAL_DAYS = 90
+
+_WEAK_WALLS: dict[str, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
+
+
+class _Finding(NamedTuple):
+    """What became of one passage."""
+
+    state: Literal["exact", "close", "gone", "renumbered", "changed", "negated"]
+    passage: Passage | None = None
+    facts: tuple[Fact, ...] = ()  # those changed or negated in it
 
 
 def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdict:
-    if question.skip:
+    """The first row of the verdict table (docs/matching.md) that applies. A reading a source."""
+    if question.skip is not None:
         return Verdict(question.id, "skipped", detail=question.skip)
     if question.derived or not question.source:
-        return Verdict(question.id, "unverified")
+        why = "the answer is derived" if question.derived else "there is no source"
+        return Verdict(question.id, "unverified", detail=why)
+    # An error page is not the source, whatever it holds. A wall may be laid over the real page.
     for reading in readings:
-        if reading.problem:
-            manual = question.manual and (today - question.manual).days <= 90
-            return Verdict(question.id, "manual" if manual else "unreadable", reading.problem)
-    page = Haystack("\n\n".join(reading.document.text for reading in readings), reduced=True)
-    if missing := tuple(str(fact) for fact in question.facts if not page.find(fact)):
-        return Verdict(question.id, "failed", missing=missing)
-    exact = question.quote and all(passage in page.text for passage in question.quote)
-    return Verdict(question.id, "exact" if exact else "facts")
+        if reading.problem and not (reading.wall and 200 <= (reading.status or 200) < 300):
+            return _unreadable(question, reading, reading.problem, today)
+    documents = [reading.document for reading in readings]
+    verdict, settled = _judge_text(question, documents)
+    for reading in readings:
+        if reading.problem and not settled:
+            return _unreadable(question, reading, reading.problem, today)
+    for reading in readings:
+        if reading.wall and not settled and verdict.missing:
+            reason = _WEAK_WALLS.get(reading.wall.kind, "blocked")
+            return _unreadable(question, reading, reason, today)
+    return verdict
+
+
+def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict, bool]:
+    """The verdict on the text alone, and whether the quote settles it despite any wall."""
+    pages = [_page(document.text) for document in documents]
+    absent = [fact for fact in question.facts if not any(page.find(fact) for page in pages)]
+    findings = [
+        finding for passage in question.quote for finding in _find(passage, question, documents)
+    ]
+    states = {finding.state for finding in findings}
+    altered = [fact for finding in findings for fact in finding.facts]
+    missing = tuple(str(fact) for fact in question.facts if fact in absent or fact in altered)
+    passages = tuple(finding.passage for finding in findings if finding.passage)
+    warnings = [
+        f"{fact} is on the page only in struck-through text"
+        for fact in question.facts
+        if fact not in absent and all(_is_only_struck(fact, document) for document in documents)
+    ]
+    if "renumbered" in states:
+        warnings.append("the quoted passage is still there, but a number in it has changed")
+
+    def verdict(name: Literal["exact", "close", "facts", "failed"], detail: str = "") -> Verdict:
+        return Verdict(question.id, name, None, missing, detail, tuple(warnings), passages)
+
+    if "changed" in states:
+        return verdict("failed", "the quoted passage is still there, but a fact has changed"), True
+    if "negated" in states:
+        return verdict("failed", "the quoted passage is still there, but says the opposite"), True
+    if absent:
+        return verdict("failed", "a fact is not on the page"), False
+    if states == {"exact"}:
+        return verdict("exact"), True
+    if states and states <= {"exact", "close"}:
+        return verdict("close", "the quoted passage has been reworded"), True
+    return verdict("facts", "the quoted passage is gone" if "gone" in states else ""), False
+
+
+@lru_cache(maxsize=32)
+def _page(text: str) -> Haystack:
+    """Many questions may share a page, which is then folded once."""
+    return Haystack(text, reduced=True)
+
+
+def _find(passage: str, question: Question, documents: list[Document]) -> list[_Finding]:
+    parts = parts_of(passage)
+    if not parts:
+        return []
+    if any(is_quoted(parts, _page(document.text)) for document in documents):
+        return [_Finding("exact")]
+    if len(parts) > 1:
+        findings = [found for part in parts for found in _find(part, question, documents)]
+        in_disorder = all(finding.state == "exact" for finding in findings)
+        return [_Finding("gone")] if in_disorder else findings
+    candidates = [
+        (rewording, document)
+        for document in documents
+        if (rewording := find_rewording(parts[0], _page(document.text)))
+    ]
+    if not candidates:
+        return [_Finding("gone")]
+    rewording, document = min(candidates, key=lambda candidate: candidate[0].cost)
+    if rewording.respaced and document.format == "pdf":
+        return [_Finding("exact")]  # a PDF stores glyphs, and its spaces are the reader's guess
+    return [_weigh(parts[0], rewording, question.facts)]
+
+
+def _weigh(quoted: str, rewording: Rewording, facts: Sequence[Fact]) -> _Finding:
+    passage = Passage(quoted, rewording.found)
+    before, after = Haystack(quoted, reduced=True), Haystack(rewording.found, reduced=True)
+    stated, changed, dropped = [], [], False
+    for fact in facts:
+        wording = Fact(fact.any, fact.regex)  # its `near` may lie outside the passage
+        if places := list(before.find_all(wording)):
+            stated.append(fact)
+            kept = after.find(wording) is not None
+            dropped = dropped or not kept
+            if all(_overlaps(place, rewording.revalued) for place in places) or (
+                not kept
+                and any(
+                    _overlaps(place, rewording.replaced + rewording.revalued) for place in places
+                )
+            ):
+                changed.append(fact)
+    if changed:
+        return _Finding("changed", passage, tuple(changed))
+    if rewording.negated:
+        return _Finding("negated", passage, tuple(stated))
+    if dropped:
+        return _Finding("gone", passage)
+    return _Finding("close" if rewording.numbers_intact else "renumbered", passage)
+
+
+def _overlaps(match: Match, spans: Sequence[Span]) -> bool:
+    return any(start < match.end and match.start < end for start, end in spans)
+
+
+def _is_only_struck(fact: Fact, document: Document) -> bool:
+    return all(_overlaps(match, document.struck) for match in _page(document.text).find_all(fact))
+
+
+def _unreadable(question: Question, reading: Reading, reason: Unreadable, today: date) -> Verdict:
+    detail = reading.detail or (reading.wall.evidence if reading.wall else "")
+    if len(question.source) > 1:
+        detail = f"{reading.url}: {detail or reason}"
+    if question.manual is None:
+        return Verdict(question.id, "unreadable", reason, detail=detail)
+    # A day's grace, as the person's calendar may be ahead of UTC.
+    if -1 <= (today - question.manual).days <= MANUAL_DAYS:
+        return Verdict(question.id, "manual", reason, detail=detail)
+    lapsed = f"the manual check of {question.manual} is not within the last {MANUAL_DAYS} days"
+    return Verdict(question.id, "unreadable", reason, detail=detail, warnings=(lapsed,))

@@ -1,33 +1,108 @@
 """Any bytes to the one block-aware text on which everything is matched."""
 
 import re
+import zlib
+from collections.abc import Iterable
+from typing import Literal
 
 from fetchbench.model import Document
 from fetchbench.text.charset import decode
+from fetchbench.text.edits import Span
+from fetchbench.text.markdown import reduce_with_struck
+from fetchbench.text.spacing import tidy
+from fetchbench.text.structured import read_json, read_xml
+from fetchbench.text.tags import is_html_document
 
+__all__ = ["extract", "is_html_document"]
 
-def is_html_document(text: str) -> bool:
-    return re.match(r"\s*<(!doctype html|html|head|body)", text[:2000], re.I) is not None
+_Format = Literal["html", "markdown", "pdf", "json", "xml", "text"]
+
+_LARGEST_UNZIPPED = 100 * 2**20
+_PDF = re.compile(rb"[^<]{0,1024}?%PDF-\d")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:[\[{"]|-?[\d.]++\s*+,))')
+_XML = re.compile(r"\s*+<(?:\?xml|rss\b|feed\b|urlset\b)")
+_HTML_TAG = re.compile(r"</(?:p|div|td|li|h[1-6]|title|body|span|a)>|<br\b", re.IGNORECASE)
+_MARKDOWN = re.compile(
+    r"^(?:\#{1,6} \S.*\n\r?\n|```|\|.*\|\r?$)|\]\([h/#.]|\*\*\w[^*\n]*\*\*", re.M
+)
+_HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def extract(body: bytes, content_type: str | None = None, url: str = "") -> Document:
-    if body.startswith(b"%PDF"):
-        import pypdfium2
+    """Reduce a page to blocks of text, parted by blank lines.
 
+    The content is trusted over `content_type`, which servers often get wrong. Nothing is raised:
+    an image, an archive, or a scanned or encrypted PDF gives a document with no text.
+    """
+    body = _unzipped(body)
+    if _PDF.match(body):
+        from fetchbench.text.pdf import read_pdf
+
+        return _document("pdf", *read_pdf(body))
+    source = decode(body, content_type)
+    if len(_CONTROL.findall(source, 0, 2000)) > 2 + min(len(source), 2000) / 50:
+        return Document()
+    match _sniff(source, (content_type or "").partition(";")[0].lower(), url):
+        case "html":
+            from fetchbench.text.html import read_html
+
+            return _document("html", *read_html(source))
+        case "json":
+            return _document("json", _SURROGATE.sub("\ufffd", read_json(source)))
+        case "xml":
+            return _document("xml", read_xml(source))
+        case "markdown":
+            return _markdown_document(source)
+        case _:
+            return _document("text", source)
+
+
+def _unzipped(body: bytes) -> bytes:
+    """Open a `.gz` file, which servers send as it is. One that is cut or too large stays shut."""
+    if body.startswith(b"\x1f\x8b"):
+        stream = zlib.decompressobj(wbits=31)
         try:
-            pages = [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(body)]
-        except pypdfium2.PdfiumError:
-            pages = []
-        return Document("\n\n".join(pages).strip(), format="pdf")
-    text = decode(body, content_type)
-    if "html" not in (content_type or "") and not is_html_document(text):
-        return Document(text.strip())
-    from selectolax.lexbor import LexborHTMLParser
+            content = stream.decompress(body, _LARGEST_UNZIPPED)
+        except zlib.error:
+            return b""
+        return content if stream.eof else b""
+    return body
 
-    text = re.sub(r"(?i)</?(?:p|div|li|t[dh]|h\d|d[td]|title|pre)\b", "\ue000\\g<0>", text)
-    tree = LexborHTMLParser(text)
-    tree.strip_tags(["script", "style", "template"])
-    title = tree.css_first("title")
-    blocks = (" ".join(b.split()) for b in (tree.root.text() if tree.root else "").split("\ue000"))
-    name = title.text().strip("\ue000 \n") if title else ""
-    return Document("\n\n".join(filter(None, blocks)), name, "html")
+
+def _sniff(source: str, media_type: str, url: str) -> _Format:
+    head = source[:8192]
+    if is_html_document(head):
+        return "html"
+    if "json" in media_type or _JSON.match(head):
+        return "json"
+    if _XML.match(head) and "<html" not in head:
+        return "xml"
+    if "html" in media_type:
+        return "html"
+    if "xml" in media_type:
+        return "xml"
+    path = re.split(r"[?#]", url, maxsplit=1)[0].lower()
+    if "markdown" in media_type or path.endswith((".md", ".mdx", ".markdown")):
+        return "markdown"
+    if _MARKDOWN.search(head):
+        return "markdown"
+    if _HTML_TAG.search(head) and (head.lstrip().startswith("<") or media_type != "text/plain"):
+        return "html"
+    return "text"
+
+
+def _markdown_document(source: str) -> Document:
+    reduced, struck = reduce_with_struck(source)
+    heading = _HEADING.search(source, 0, 8192)
+    title = reduce_with_struck(heading[1])[0].text if heading else ""
+    spans = [(reduced.offset_of(start), reduced.offset_of(end)) for start, end in struck]
+    return _document("markdown", reduced.text, title, spans)
+
+
+def _document(format: _Format, text: str, title: str = "", struck: Iterable[Span] = ()) -> Document:
+    tidied = tidy(text)
+    spans = ((tidied.offset_of(start), tidied.offset_of(end)) for start, end in struck)
+    kept = tuple((start, end) for start, end in spans if start < end)
+    return Document(tidied.text, " ".join(title.split()), format, kept)

@@ -1,0 +1,210 @@
+"""Whether a match is a whole thing, or only part of a longer number, word, name or flag.
+
+Each function gives the reason for refusing the match, or None.
+"""
+
+import re
+from collections.abc import Sequence
+
+from fetchbench.match.atoms import Atom, Clock, Day, Mark, Quantity, Unit, Value, Word
+from fetchbench.match.dates import read_date
+from fetchbench.match.fold import Folded
+from fetchbench.match.numbers import is_inside_numeral, unit_at
+from fetchbench.match.vocabulary import (
+    CURRENCIES,
+    DESCRIBING_SUFFIXES,
+    MAGNITUDES,
+    NAME_ENDINGS,
+    NEGATING_PREFIXES,
+    NUMBER_WORDS,
+    UNITS,
+    is_wordlike,
+    one_of,
+)
+
+LONGER_NUMBER = "it is part of a longer number"
+LONGER_WORD = "it is part of a longer word or name"
+OTHER_UNIT = "the unit goes on"
+
+_HAN_DIGITS = frozenset("〇一二三四五六七八九十百千万萬億亿")
+_TENS = one_of(word for word, value in NUMBER_WORDS.items() if value >= 20)
+_EARLIER_NUMBER_WORD = re.compile(
+    rf"\b(?:{_TENS}[-\s]|(?:{one_of(MAGNITUDES)}(?: and)?|half|point|quarter of)\s)\Z"
+)
+_LATER_NUMBER_WORD = re.compile(
+    r"[-\s](?:and[- ]a[- ]half|thirds?|quarters|fifths?|tenths?)\b| point (?!of)"
+    r"|(?<=ty)-(?:first|second|[a-z]+th)\b"
+)
+# The tail of a power, a time, a fraction, a numeric date, a spaced 12 000, or 1万5000.
+_NUMBER_BEFORE = re.compile(
+    r"(?:(?<=\^)|(?<=\^-)|(?<=\de[-+])|(?<=\d[万萬億亿]))\d|(?<=\d )0\d\d(?!\d)"
+    r"|(?:(?<=\b\d[:/])|(?<=\b\d\d[:/]))(?<!\.\d.)(?<!\.\d\d.)\d\d?(?![.\d])"
+    r"|(?<=\b\d{4}[-/])\d\d?[-/]\d|(?<=\b\d{4}[-/]\d\d[-/])\d"
+)
+# The rest of a small power, a time, a fraction, or a version such as 3.x or 2.0-rc1.
+_NUMBER_AFTER = re.compile(
+    r"(?:(?<=\b\d)|(?<=\b\d\d))(?<![.,]\d)(?<![.,]\d\d)(?:\^-?\d|[:/]\d\d?(?!\d)| \d/\d(?!\d))"
+    r"|\.[x*](?![a-z])|[-.](?:rc|alpha|beta|dev|pre|preview|post|snapshot)(?![a-z])|/\d\d?/\d"
+)
+_COMPOUND_AFTER = re.compile(r"-([^\W_]{1,40})")
+_COMPOUND_BEFORE = re.compile(r"[^\W_]{1,40}(?=-\Z)")
+_DOTTED_AFTER = re.compile(r"\.([a-z\d]{1,40})")
+# C++, C#, Disney+; R&D; can't; x^n. A long word with a raised digit has a footnote.
+_SYMBOL_AFTER = re.compile(r"\+\+|[+#](?![\w$])|&[a-z](?![a-z])|(?<=n)'t\b|(?<=\b[a-z])\^")
+_RATE = re.compile(r"/(?:s|sec|h|hr)\b")
+_CODE = re.compile(rf"{one_of(CURRENCIES)}|x\d")  # 10usd, 1920x1080
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
+    lower, first = text.lower, atoms[0]
+    before = lower[at - 1 : at]
+    if isinstance(first, Value):
+        return _refuse_value_start(first, lower, at)
+    if isinstance(first, Mark):
+        # -v is not in --verbose or dry-v, nor .NET in ASP.NET.
+        attached = len(atoms) > 1 and first.text[0] in "-.@#$"
+        return (
+            LONGER_WORD if attached and (is_wordlike(before) or before == first.text[0]) else None
+        )
+    if before in _HAN_DIGITS and first.text[0] in _HAN_DIGITS:
+        return LONGER_NUMBER
+    if not is_wordlike(first.text[0]):
+        return None
+    if is_wordlike(before) or (before == "&" and len(first.text) == 1):
+        return LONGER_WORD
+    if before == "-":
+        return _refuse_after_hyphen(atoms, lower, at)
+    is_host = len(atoms) > 2 and atoms[-2].text == "." and atoms[-1].text in NAME_ENDINGS
+    return LONGER_WORD if is_host and before == "." and lower[at - 2 : at - 1].isalnum() else None
+
+
+def _refuse_after_hyphen(atoms: Sequence[Atom], lower: str, at: int) -> str | None:
+    head = _COMPOUND_BEFORE.search(lower, max(0, at - 41), at)
+    if head is None or not is_wordlike(head[0][-1]):
+        is_flag = lower[max(0, at - 3) : at].strip(" \n([") == "--"
+        return "it is part of a flag" if is_flag else None
+    # A sentence may begin after a hyphen that stands for a dash, but never after "non-".
+    return LONGER_WORD if not _is_prose(atoms) or head[0] in NEGATING_PREFIXES else None
+
+
+def _refuse_value_start(first: Value, lower: str, at: int) -> str | None:
+    before, earlier = lower[at - 1 : at], lower[max(0, at - 2) : max(0, at - 1)]
+    if not lower[at].isdigit():
+        if lower[at].isalpha() and is_wordlike(before):
+            return LONGER_WORD
+        spelled = isinstance(first, Quantity) and lower[at].isalpha()
+        if spelled and _EARLIER_NUMBER_WORD.search(lower, max(0, at - 20), at):
+            return LONGER_NUMBER
+        return None
+    if is_inside_numeral(lower, at) or _NUMBER_BEFORE.match(lower, at):
+        return LONGER_NUMBER
+    if is_wordlike(before):
+        # 1920x1080 and 2026-11-07T14:00 have a letter between two values.
+        return None if earlier.isdigit() and before in "xt" else LONGER_WORD
+    # The 256 of SHA-256 is a name's. mid-2026, python-3.11 and 9am-5pm hold true values.
+    if before == "-" and earlier.isascii() and earlier.isalpha() and isinstance(first, Quantity):
+        digits = first.number.digits
+        head = _COMPOUND_BEFORE.search(lower, max(0, at - 41), at)
+        if not ("." in digits or _YEAR.fullmatch(digits) or (head and head[0][0].isdigit())):
+            return LONGER_WORD
+    return None
+
+
+def refuse_end(atoms: Sequence[Atom], text: Folded, start: int, end: int) -> str | None:
+    lower, last = text.lower, atoms[-1]
+    after = lower[end : end + 1]
+    if isinstance(last, Day | Clock):
+        is_timestamp = after in ("t", "z") and not lower[end + 1 : end + 2].isalpha()
+        return (
+            LONGER_WORD
+            if is_wordlike(after) and not is_timestamp and _ends_in_word(lower, end)
+            else None
+        )
+    if isinstance(last, Quantity):
+        return _refuse_number_end(atoms, last, text, start, end)
+    if after in _HAN_DIGITS and last.text[-1] in _HAN_DIGITS:
+        return LONGER_NUMBER
+    if not isinstance(last, Word):
+        # C+ is not in C++, nor C++ in C++17... but that is still C++, so only marks count.
+        return LONGER_WORD if last.text in "+#" and after == last.text else None
+    return _refuse_word_end(atoms, text, start, end) if _ends_in_word(lower, end) else None
+
+
+def _ends_in_word(lower: str, end: int) -> bool:
+    return is_wordlike(lower[end - 1])
+
+
+def _refuse_word_end(atoms: Sequence[Atom], text: Folded, start: int, end: int) -> str | None:
+    lower, last = text.lower, atoms[-1]
+    if is_wordlike(lower[end : end + 1]):
+        return LONGER_WORD
+    if isinstance(last, Unit):
+        if last.text in UNITS and _RATE.match(lower, end):
+            return OTHER_UNIT
+        if last.text in UNITS:
+            return None  # 10 GB+ and 15-day-old still hold the measure
+    if _SYMBOL_AFTER.match(lower, end):
+        return LONGER_WORD
+    if dotted := _DOTTED_AFTER.match(text.cased, end):
+        is_dotted = len(atoms) > 2 and atoms[-2].text == "."
+        is_version = lower[end - 1].isdigit() and dotted[1][0].isdigit()
+        if is_dotted or is_version or dotted[1] in NAME_ENDINGS:
+            return LONGER_WORD
+    return _refuse_before_hyphen(atoms, text, start, end)
+
+
+def _refuse_number_end(
+    atoms: Sequence[Atom], last: Quantity, text: Folded, start: int, end: int
+) -> str | None:
+    lower = text.lower
+    if not lower[end - 1].isdigit():
+        if _LATER_NUMBER_WORD.match(lower, end):
+            return LONGER_NUMBER
+        return (
+            LONGER_WORD
+            if lower[end - 1].isalpha()
+            and _ends_in_word(lower, end)
+            and is_wordlike(lower[end : end + 1])
+            else None
+        )
+    if is_wordlike(lower[end : end + 1]):
+        # 128MiB and $10pm hold their numbers. 4o, 5G and 3.11rc1 are names.
+        unit = unit_at(lower, end)
+        is_measure = unit is not None and text.cased[end : unit.end()] != "G"
+        is_amount = last.number.currency is not None and not lower[end].isdigit()
+        return None if is_measure or is_amount or _CODE.match(lower, end) else LONGER_WORD
+    if last.number.currency:
+        return None  # a raised digit after a price is a footnote
+    if _NUMBER_AFTER.match(lower, end):
+        return LONGER_NUMBER
+    if len(atoms) > 1 and isinstance(atoms[-2], Word) and not read_date(lower, end - 4):
+        return _refuse_before_hyphen(atoms, text, start, end)  # heron-4 is not heron-4-mini
+    return None
+
+
+def _refuse_before_hyphen(atoms: Sequence[Atom], text: Folded, start: int, end: int) -> str | None:
+    tail = _COMPOUND_AFTER.match(text.cased, end)
+    if not tail or not is_wordlike(tail[1][0]) or _is_prose(atoms):
+        return None
+    if atoms[0].text[0] == "-":
+        return "it is part of a longer flag"
+    if tail[1].lower() in DESCRIBING_SUFFIXES:
+        return None
+    is_proper_noun = text.cased[start].isupper() and text.cased[start:end].isalpha()
+    if is_proper_noun and tail[1] in ("only", "first", "born", "made", "owned"):
+        return None  # Linux-only, unlike read-only
+    if isinstance(atoms[-1], Quantity) and _is_range_or_measure(atoms[-1], text.lower, end):
+        return None
+    return LONGER_WORD
+
+
+def _is_range_or_measure(last: Quantity, lower: str, end: int) -> bool:
+    """ "Python 3.9-3.12" and "a free 30-day trial" go on, but not with more of a name."""
+    is_spaced = lower[max(0, end - len(last.text) - 1)].isspace()
+    return is_spaced and (lower[end + 1].isdigit() or unit_at(lower, end) is not None)
+
+
+def _is_prose(atoms: Sequence[Atom]) -> bool:
+    """Long facts are sentences, which a key may cut at any word; short ones are names."""
+    return sum(isinstance(atom, Word) for atom in atoms) > 5

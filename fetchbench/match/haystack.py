@@ -1,0 +1,137 @@
+"""A text prepared once, and searched for any number of facts."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from heapq import merge
+
+from msgspec import Struct
+
+from fetchbench.match.fold import Folded
+from fetchbench.match.pattern import pattern_of
+from fetchbench.match.regex import regex_spans, regex_subject
+from fetchbench.model import Fact
+from fetchbench.text.edits import Edited, Span
+from fetchbench.text.markdown import reduce_markup
+from fetchbench.text.spacing import measure, offset_after, tidy
+
+NEAR = 200  # characters of reduced text
+
+# What a fact such as __init__, *args, <br> or &amp; has in common with markup.
+_LIKE_MARKUP = re.compile(r"[*`\\]|~~|<[a-zA-Z/!]|&#?\w+;|\][(\[]|\b_|_\b|^(?:[#>]+|\d+[.)]) ")
+
+
+class Match(Struct, frozen=True):
+    """Where a fact stands in the text as it was passed: `text[start:end]`."""
+
+    start: int
+    end: int
+
+
+class Haystack:
+    """`text` is Markdown, HTML or plain text; with `reduced`, it is a Document's text.
+
+    A blank line parts two blocks, and no fact spans it.
+    """
+
+    def __init__(self, text: str, *, reduced: bool = False) -> None:
+        self.text = text
+        self._shown = Edited(text) if reduced else reduce_markup(text)
+
+    @property
+    def visible(self) -> str:
+        """The text without its markup."""
+        return self._tidied.text
+
+    @property
+    def length(self) -> int:
+        """The characters that a reader sees. Any gap, even between blocks, counts as one."""
+        return measure(self._shown.text)
+
+    def offset_at(self, n: int) -> int:
+        """The offset in `text` at which `length` reaches `n`."""
+        shown = self._shown
+        offset = offset_after(shown.text, n) if n > 0 else 0
+        if offset >= len(shown.text):
+            return len(self.text)
+        return shown.source_span(offset - 1, offset)[1] if offset else 0
+
+    def find(self, fact: Fact) -> Match | None:
+        return next(self.find_all(fact), None)
+
+    def find_all(self, fact: Fact) -> Iterator[Match]:
+        """Every match, in order and without overlap."""
+        done = 0
+        neighbours = None
+        for start, end in self._spans(fact):
+            if start < done:
+                continue
+            if neighbours is None:
+                neighbours = [self._shown_spans(phrase) for phrase in fact.near]
+            if all(self._is_near(start, end, spans) for spans in neighbours):
+                yield Match(start, end)
+                done = end
+
+    @cached_property
+    def folded(self) -> Folded:
+        return Folded(self._shown.text)
+
+    def locate(self, span: Span) -> Span:
+        """From a span of `folded` to the same span of `text`."""
+        return self._shown.source_span(*self.folded.source_span(*span))
+
+    def _spans(self, fact: Fact) -> Iterator[Span]:
+        searches = [search for wording in fact.any for search in self._searches(wording)]
+        if fact.regex is not None:
+            searches += self._regex_searches(fact.regex)
+        return searches[0] if len(searches) == 1 else merge(*searches)
+
+    def _searches(self, wording: str) -> list[Iterator[Span]]:
+        searches: list[Iterator[Span]] = [map(self.locate, pattern_of(wording).spans(self.folded))]
+        if _LIKE_MARKUP.search(wording):
+            if "`" in wording:  # the key's author marked code as code
+                bare = pattern_of(wording.replace("`", ""))
+                searches.append(map(self.locate, bare.spans(self.folded)))
+            if self._shown.text != self.text:  # what was taken for markup may have been text
+                written = self._as_written
+                searches.append(written.source_span(*s) for s in pattern_of(wording).spans(written))
+        return searches
+
+    def _regex_searches(self, regex: str) -> list[Iterator[Span]]:
+        """On the visible text, and again with plain typography: both `é` and `'` should work."""
+        tidied, (subject, plain) = self._tidied, self._regex_subjects
+        found = [regex_spans(regex, subject)]
+        if plain.cased != subject:
+            found.append(plain.source_span(*span) for span in regex_spans(regex, plain.cased))
+        return [(self._shown.source_span(*tidied.source_span(*s)) for s in each) for each in found]
+
+    def _shown_spans(self, phrase: str) -> list[Span]:
+        offset_of = self._shown.offset_of
+        return [(offset_of(start), offset_of(end)) for start, end in merge(*self._searches(phrase))]
+
+    def _is_near(self, start: int, end: int, spans: list[Span]) -> bool:
+        start, end = self._shown.offset_of(start), self._shown.offset_of(end)
+        index = bisect_left(spans, (start, start))
+        for other_start, other_end in spans[max(0, index - 1) : index + 1]:
+            left, right = min(end, other_end), max(start, other_start)
+            # Measured like `length`, so that a format's padding does not count.
+            if (
+                right - left <= 20 * NEAR
+                and measure(f"x{self._shown.text[left:right]}x") <= NEAR + 2
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _tidied(self) -> Edited:
+        return tidy(self._shown.text)
+
+    @cached_property
+    def _as_written(self) -> Folded:
+        return Folded(self.text)
+
+    @cached_property
+    def _regex_subjects(self) -> tuple[str, Folded]:
+        subject = regex_subject(self.visible)
+        return subject, Folded(subject.replace("–", "-"))

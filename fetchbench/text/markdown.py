@@ -1,0 +1,206 @@
+"""Markdown, with any HTML left in it, reduced to the text that a reader would see.
+
+A CommonMark parser gives no offsets and expects whole documents. Providers return snippets cut
+at any point, so this is one forgiving pass, and what is not surely markup stays as it is.
+"""
+
+import re
+from functools import cached_property
+
+from fetchbench.text.edits import Edited, Span
+from fetchbench.text.fragments import TagReader
+from fetchbench.text.spacing import BLOCK
+from fetchbench.text.tags import is_html_document
+
+# Every branch starts with a literal, which lets the engine skip over prose at full speed.
+_MARKUP = re.compile(
+    r"""\n(?=[ \t]*+(?:[-*+•◦▪>\#=_~`|\[:]|\d{1,3}[.)][ \t]))
+    |\\[!-/:-@\[-`{-~\n]|`|\*|~~|\[|\]|<[a-zA-Z/!?]|&[\#\w]|\|
+    |_(?:(?<![^\W_]_)|(?!_*+[^\W_]))_*+""",
+    re.VERBOSE,
+)
+_LINE_START = re.compile(
+    r"""[ \t]*+(?P<quote>(?:>(?![>=]|\d)[ \t]*+)*+)
+    (?:(?P<rule>(?:[-=*_|:][ \t]*+){3,}+(?=\r?\n|\Z))
+      |(?P<fence>```++|~~~++)[^`\n]*+(?=\n|\Z)
+      |(?P<heading>\#{1,6}[ \t]++)
+      |(?P<bullet>(?:[-*+•◦▪][ \t]++)++(?:\[[ xX]\][ ])?(?:\#{1,6}[ ])?)
+      |(?P<number>\d{1,3})[.)][ \t]++
+      |(?P<definition>\[[^\]\[\n^]++\]:[ \t]*+<?(?:https?:|[/\#.])[^\n]*+)
+    )?""",
+    re.VERBOSE,
+)
+_ITEM_NUMBER = re.compile(r"^[ \t>]*+(\d{1,3})[.)][ \t]", re.MULTILINE)
+_TABLE_RULE = re.compile(r"\n[ \t|:]*+-[- \t:]*+\|[- \t|:]*+\r?(?:\n|\Z)")
+_TARGET = re.compile(
+    r"""\]\((?:[ ]*+(?:<[^<>\n]*+>|(?:\\.|[^\s()\\]|\([^\s()]*+\)|(?<=-)\n)*+)
+            (?:\s++(?:"(?:\\.|"(?![ ]*\))|[^"\\]){0,999}+"|'[^']{0,999}+'))?[ ]*+\)
+         |(?:https?://|/)(?:[^()\[\n]*+\)|[^\s\[]*+))  # with spaces in it, or cut short
+    |\]\[[\w -]{0,40}\]""",
+    re.VERBOSE,
+)
+# Most links and bold runs hold only words, and are taken in one step.
+_PLAIN_LINK = re.compile(r"\[[^\[\]\\`*_<&|~\n]*+(\]\([^\s()\\<]*+\))")
+_CODE = re.compile(r"(`{1,3}+)((?:[^`\n]|\n(?![ \t\r]*+\n)|(?!\1)`){1,999}+)\1")
+_RUN = re.compile(r"(.)\1*+")
+_FOOTNOTE = re.compile(r"\[\^[\w-]{1,40}\]:?")
+_SPECIAL_NAME = re.compile(r"__(?:[a-z_]{2,30}__(?:\(|\.\w)|(?:init|main|name|all|future|proto)__)")
+_PAGE_END = re.compile(r"</html\s*>", re.IGNORECASE)
+_LONGEST_INLINE = 2000  # an opening bracket or star further back than this closes nothing
+
+
+def reduce_markup(text: str) -> Edited:
+    """Take the markup out of Markdown, HTML or plain text. A blank line parts blocks."""
+    return reduce_with_struck(text)[0]
+
+
+def reduce_with_struck(text: str) -> tuple[Edited, list[Span]]:
+    """The same, with the spans of `text` that are struck through."""
+    reader = _MarkdownReader(text, page=False)
+    start = 0
+    if is_html_document(text):
+        start = end.end() if (end := _PAGE_END.search(text)) else len(text)
+        page = TagReader(text[:start], page=True)
+        page.read_page()
+        reader.edits, reader.struck = page.edits, page.struck
+    return reader.read(start), reader.struck
+
+
+class _MarkdownReader(TagReader):
+    def __init__(self, source: str, *, page: bool) -> None:
+        super().__init__(source, page=page)
+        self._brackets: list[int] = []
+        self._emphasis: dict[str, int] = {}  # where each kind of mark was opened
+        self._row_end = -2  # the end of the last line seen to hold a pipe
+        self._in_table = False
+
+    def read(self, start: int) -> Edited:
+        readers = {
+            "\n": self._read_line_break, "\\": self._read_escape, "`": self._read_code,
+            "*": self._read_emphasis, "_": self._read_emphasis, "~": self._read_emphasis,
+            "[": self._read_opening_bracket, "]": self._read_closing_bracket,
+            "|": self._read_pipe, "<": self.read_tag, "&": self.read_entity,
+        }  # fmt: skip
+        source, search = self.source, _MARKUP.search
+        start = self._read_line_start(start)
+        while found := search(source, start):
+            start = found.start()
+            start = readers[source[start]](start)
+        return Edited(source, self.edits)
+
+    def _read_line_break(self, start: int) -> int:
+        return self._read_line_start(start + 1)
+
+    def _read_line_start(self, start: int) -> int:
+        line = _LINE_START.match(self.source, start)
+        assert line is not None  # every part of the pattern is optional
+        kind, end = line.lastgroup, line.end()
+        if kind == "quote" or (kind == "number" and not self._is_item(int(line["number"]))):
+            # A block quote's lines are one block, and `42. That is all` is no list.
+            return self.replace(start, line.end("quote")) if line["quote"] else start
+        self.replace(start, end, BLOCK)
+        if kind == "heading":
+            self.replace(self._line_end(end), self._line_end(end), BLOCK)
+        elif kind == "fence":
+            fence = re.escape(line["fence"][:3])
+            if past := self._past(rf"\n[ \t>]*+{fence}[`~]*+[ \t\r]*+(?=\n|\Z)", end):
+                return self.replace(self.source.rfind("\n", end, past), past, BLOCK)
+        elif kind == "rule" and "|" in line["rule"]:
+            self._in_table, self._row_end = True, end
+        return end
+
+    def _is_item(self, number: int) -> bool:
+        return number == 1 or not self._item_numbers.isdisjoint((number - 1, number + 1))
+
+    @cached_property
+    def _item_numbers(self) -> set[int]:
+        return set(map(int, _ITEM_NUMBER.findall(self.source)))
+
+    def _line_end(self, start: int) -> int:
+        end = self.source.find("\n", start)
+        return len(self.source) if end < 0 else end
+
+    def _read_escape(self, start: int) -> int:
+        self.replace(start, start + 1)
+        return start + (1 if self.source[start + 1] == "\n" else 2)
+
+    def _read_code(self, start: int) -> int:
+        code = _CODE.match(self.source, start)
+        if not code:
+            return self.replace(start, self._run_end(start))
+        self.replace(start, code.end(1))
+        if start < self._row_end and self._in_table:  # a table escapes pipes even in code
+            for pipe in re.finditer(r"\\\|", code[0]):
+                self.replace(start + pipe.start(), start + pipe.start() + 1)
+        return self.replace(code.end(2), code.end())
+
+    def _run_end(self, start: int) -> int:
+        run = _RUN.match(self.source, start)
+        return run.end() if run else start + 1
+
+    def _read_emphasis(self, start: int) -> int:
+        source, end = self.source, self._run_end(start)
+        mark, before, after = source[start:end], source[start - 1 : start], source[end : end + 1]
+        if mark == "__" and (name := _SPECIAL_NAME.match(source, start)):
+            return name.end()
+        opened = self._emphasis.pop(mark, None)
+        closes = before.strip() and not (mark[0] == "_" and after.isalnum())
+        if closes and opened is not None and self._is_inline(opened, start):
+            self.replace(opened, opened + len(mark))
+            if mark == "~~":
+                self.struck.append((opened, start))
+            return self.replace(start, end)
+        if before.isalnum() and (after.isdigit() if before.isdigit() else mark[0] == "_"):
+            return end  # 2*3*4 and 2**10 are arithmetic, and `type_` opens nothing
+        if after.strip():
+            self._emphasis[mark] = start
+        if mark.startswith("**"):
+            self.replace(start, end)  # even alone: the snippet may have lost its partner
+        return end
+
+    def _is_inline(self, start: int, end: int) -> bool:
+        return end - start < _LONGEST_INLINE and self.source.find(BLOCK, start, end) < 0
+
+    def _read_opening_bracket(self, start: int) -> int:
+        source = self.source
+        if link := _PLAIN_LINK.match(source, start):
+            return self._unlink(start, *link.span(1))
+        if note := _FOOTNOTE.match(source, start):
+            return self.replace(start, note.end())
+        self._brackets.append(start)
+        return start + 1
+
+    def _read_closing_bracket(self, start: int) -> int:
+        opened = self._brackets.pop() if self._brackets else None
+        if opened is not None and start - opened > _LONGEST_INLINE:
+            opened = None
+        target = _TARGET.match(self.source, start)
+        if not target:
+            return start + 1
+        if target[0][1] == "[" and (opened is None or self.source[opened - 1 : opened].isalnum()):
+            return start + 1  # grid[i][j] is code
+        if target[0][1] == "[" and self.source[opened or 0 : start][1:].isdigit():
+            return start + 1  # [1][2] are citations
+        if opened is None:
+            return self.replace(start, target.end())
+        return self._unlink(opened, start, target.end())
+
+    def _unlink(self, opened: int, target: int, end: int) -> int:
+        if self.source[opened - 1 : opened] == "!":
+            return self.replace(opened - 1, end)  # in HTML, an image's text is an attribute
+        self.edits += (opened, opened + 1, ""), (target, end, "")
+        return end
+
+    def _read_pipe(self, start: int) -> int:
+        if start > self._row_end:
+            line_start = self.source.rfind("\n", 0, start) + 1
+            continues = self._in_table and line_start == self._row_end + 1
+            self._row_end = self._line_end(start)
+            self._in_table = (
+                continues
+                or not self.source[line_start:start].strip()
+                or _TABLE_RULE.match(self.source, self._row_end) is not None
+            )
+            if self._in_table:
+                self.replace(self._row_end, self._row_end, BLOCK)
+        return self.replace(start, start + 1, BLOCK) if self._in_table else start + 1

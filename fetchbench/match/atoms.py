@@ -10,7 +10,8 @@ from msgspec import Struct
 from fetchbench.match.dates import Date, read_clock, read_date
 from fetchbench.match.fold import Folded
 from fetchbench.match.numbers import Number, is_inside_numeral, lead_start, read_numbers, unit_at
-from fetchbench.match.vocabulary import NUMBER_WORDS, UNITS, is_wordlike
+from fetchbench.match.scripts import is_wordlike
+from fetchbench.match.vocabulary import NUMBER_WORDS, UNIT_STEMS, UNITS
 
 _LETTERS = re.compile(r"[a-zμω]{1,12}+(?:[23](?!\d))?")
 _DASH = re.compile(r"-{1,3}|[–—]")
@@ -20,7 +21,7 @@ _DEGREE = re.compile(r"°|deg(?:rees?)?(?![a-z])")
 DATA_UNIT = re.compile(r"[kmgtp]i?b(?:ps)?")
 _MILLI_OR_MEGA = re.compile(r"m(?:w|wh|v|a|j|hz|pa|ω)?")
 _TOKEN_START = re.compile(r"(?<![a-z\d])[a-z\d]|\d(?<!\d\d)")
-_LEADING_ZEROS = re.compile(r"(?:0[.,]|(?<![\w.)\]])\.)?0*+\Z")
+_LEADING_ZEROS = re.compile(r"(?:(?<!\d)0[.,]|(?<![\w.)\]])\.)?0*+\Z")
 _NAMES = {value: word for word, value in NUMBER_WORDS.items()}
 
 
@@ -64,7 +65,7 @@ class Unit(Word):
 
     @property
     def literal(self) -> str:
-        return "" if self.text in UNITS else self.text.removesuffix("s")
+        return UNIT_STEMS.get(self.text, self.text.removesuffix("s"))
 
     def read(self, text: Folded, at: int) -> int | None:
         lower = text.lower
@@ -128,8 +129,7 @@ class Quantity(Value):
         lower, number = text.lower, self.number
         written = number.digits if number.value is None else f"{number.value:f}"
         # However a value is grouped or scaled, its first significant digits are the same.
-        significant = written.replace(".", "").lstrip("-").strip("0")[:2] or "0"
-        numerals = _numeral_starts(lower, significant, start, end)
+        numerals = _numeral_starts(lower, written, start, end)
         for word in self._first_words():
             if lower.find(word, start, end + len(word)) >= 0:
                 numerals = merge(numerals, _word_starts(lower, word, start, end))
@@ -152,8 +152,8 @@ class Quantity(Value):
         for found in read_numbers(text, at):
             if found.value != wanted.value or wanted.currency not in (None, found.currency):
                 continue
-            if found.doubtful and found.digits and self.last:
-                continue  # 128K is not 128
+            if found.doubtful and self.last:
+                continue
             if self._is_spelled_alike(text.lower, found):
                 return found.currency_end if wanted.currency else found.end
         return None
@@ -187,6 +187,8 @@ class Day(Value):
         wanted, found = self.date, read_date(text.lower, at)
         if not found or found.month != wanted.month:
             return None
+        if wanted.day is None and found.day and self.text.replace("-", "").isdigit():
+            return None  # as digits, 2028-03 is only the start of 2028-03-15
         # "March 2028" is in "15 March 2028", and so in every other spelling of that day.
         same = wanted.year in (None, found.year) and wanted.day in (None, found.day)
         return found.end if same else None
@@ -222,13 +224,17 @@ def _word_starts(lower: str, word: str, start: int, end: int) -> Iterator[int]:
 
 
 @cache
-def _leading_digits(digits: str) -> re.Pattern[str]:
-    rest = rf"[^\w\n]?_?{digits[1]}" if len(digits) > 1 else "(?![1-9])"
-    return re.compile(rf"{digits[0]}(?<![1-9].)(?:{rest}|[万萬億亿만])")
+def _leading_digits(digits: str, *, more: bool) -> re.Pattern[str]:
+    """Finds one or two digits that open a number. Unless `more` follow, only zeros may."""
+    second = rf"[\W_]?{digits[1]}" if len(digits) > 1 else ""
+    rest = "" if more else r"(?!\.?0{0,40}+[1-9])"
+    return re.compile(rf"{digits[0]}(?<![1-9].)(?<![1-9]\..)(?:{second}{rest}|[万萬億亿만])")
 
 
-def _numeral_starts(lower: str, significant: str, start: int, end: int) -> Iterator[int]:
-    for found in _leading_digits(significant).finditer(lower, start, end + 9):
+def _numeral_starts(lower: str, digits: str, start: int, end: int) -> Iterator[int]:
+    significant = digits.replace(".", "").lstrip("-").strip("0") or "0"
+    finder = _leading_digits(significant[:2], more=len(significant) > 2)
+    for found in finder.finditer(lower, start, end + 9):
         at = found.start()
         if lower[at - 1 : at] in ("0", ".", ","):  # step back over the zeros of 0.05
             zeros = _LEADING_ZEROS.search(lower, max(0, at - 40), at)

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 
 from fetchbench.match.atoms import Atom, Clock, Day, Mark, Quantity, Unit, Value, Word
-from fetchbench.match.dates import read_date
 from fetchbench.match.fold import Folded
 from fetchbench.match.numbers import is_inside_numeral, unit_at
+from fetchbench.match.scripts import is_wordlike
 from fetchbench.match.vocabulary import (
     CURRENCIES,
     DESCRIBING_SUFFIXES,
@@ -18,7 +18,6 @@ from fetchbench.match.vocabulary import (
     NEGATING_PREFIXES,
     NUMBER_WORDS,
     UNITS,
-    is_wordlike,
     one_of,
 )
 
@@ -37,17 +36,22 @@ _LATER_NUMBER_WORD = re.compile(
 )
 # The tail of a power, a time, a fraction, a numeric date, a spaced 12 000, or 1万5000.
 _NUMBER_BEFORE = re.compile(
-    r"(?:(?<=\^)|(?<=\^-)|(?<=\de[-+])|(?<=\d[万萬億亿]))\d|(?<=\d )0\d\d(?!\d)"
-    r"|(?:(?<=\b\d[:/])|(?<=\b\d\d[:/]))(?<!\.\d.)(?<!\.\d\d.)\d\d?(?![.\d])"
+    r"""(?:(?<=[^\s"'@=]\^)|(?<=\^-)|(?<=\de[-+])|(?<=\d[万萬億亿]))\d|(?<=\d )0\d\d(?!\d)"""
+    r"|(?:(?<=\b\d[:/])|(?<=\b\d\d[:/]))(?<!\.\d.)(?<!\.\d\d.)\d\d?(?!\.?\d)"
     r"|(?<=\b\d{4}[-/])\d\d?[-/]\d|(?<=\b\d{4}[-/]\d\d[-/])\d"
 )
-# The rest of a small power, a time, a fraction, or a version such as 3.x or 2.0-rc1.
+# Only a bare number of one or two digits is a base. On a price or a year, ² is a footnote.
+_SMALL = r"(?:(?<=\b\d)|(?<=\b\d\d))(?<![.,$€£¥]\d)(?<![.,$€£¥]\d\d)"
+_POWER = re.compile(rf"{_SMALL}\^-?\d")
+# The rest of a power, a time, a fraction, a numeric date, or a version such as 3.x or 2.0-rc1.
 _NUMBER_AFTER = re.compile(
-    r"(?:(?<=\b\d)|(?<=\b\d\d))(?<![.,]\d)(?<![.,]\d\d)(?:\^-?\d|[:/]\d\d?(?!\d)| \d/\d(?!\d))"
-    r"|\.[x*](?![a-z])|[-.](?:rc|alpha|beta|dev|pre|preview|post|snapshot)(?![a-z])|/\d\d?/\d"
+    rf"{_SMALL}(?:\^-?\d|[:/]\d\d?(?!\d)| \d/\d(?!\d))|/\d\d?/\d"
+    r"|\.[x*](?![a-z])|[-.](?:rc|alpha|beta|dev|pre|preview|post|snapshot)(?![a-z])"
 )
+_NOT_A_UNIT = re.compile(r"G\b|(?<=\b(?:19|20)\d0)s\b")  # 5G, the 1990s
 _COMPOUND_AFTER = re.compile(r"-([^\W_]{1,40})")
 _COMPOUND_BEFORE = re.compile(r"[^\W_]{1,40}(?=-\Z)")
+_MEASURE_BEFORE = re.compile(r"\d ?°?[a-z]{1,3}-\Z")
 _DOTTED_AFTER = re.compile(r"\.([a-z\d]{1,40})")
 # C++, C#, Disney+; R&D; can't; x^n. A long word with a raised digit has a footnote.
 _SYMBOL_AFTER = re.compile(r"\+\+|[+#](?![\w$])|&[a-z](?![a-z])|(?<=n)'t\b|(?<=\b[a-z])\^")
@@ -56,17 +60,21 @@ _CODE = re.compile(rf"{one_of(CURRENCIES)}|x\d")  # 10usd, 1920x1080
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
+def is_power(lower: str, at: int) -> bool:
+    return _POWER.match(lower, at) is not None
+
+
 def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
     lower, first = text.lower, atoms[0]
-    before = lower[at - 1 : at]
+    before, earlier = lower[at - 1 : at], lower[max(0, at - 2) : max(0, at - 1)]
     if isinstance(first, Value):
-        return _refuse_value_start(first, lower, at)
+        return _refuse_value_start(first, lower, at, earlier)
     if isinstance(first, Mark):
         # -v is not in --verbose or dry-v, nor .NET in ASP.NET.
-        attached = len(atoms) > 1 and first.text[0] in "-.@#$"
-        return (
-            LONGER_WORD if attached and (is_wordlike(before) or before == first.text[0]) else None
-        )
+        after = at + len(first.text)
+        attached = first.text[0] in "-.@#$" and lower[after : after + 1].isalpha()
+        goes_back = is_wordlike(before) or before == first.text[0]
+        return LONGER_WORD if len(atoms) > 1 and attached and goes_back else None
     if before in _HAN_DIGITS and first.text[0] in _HAN_DIGITS:
         return LONGER_NUMBER
     if not is_wordlike(first.text[0]):
@@ -75,8 +83,11 @@ def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
         return LONGER_WORD
     if before == "-":
         return _refuse_after_hyphen(atoms, lower, at)
-    is_host = len(atoms) > 2 and atoms[-2].text == "." and atoms[-1].text in NAME_ENDINGS
-    return LONGER_WORD if is_host and before == "." and lower[at - 2 : at - 1].isalnum() else None
+    if before == ".":
+        # asyncio.run holds "run". But .NET is its own name, and api.example.com another host.
+        is_host = len(atoms) > 2 and atoms[-2].text == "." and atoms[-1].text in NAME_ENDINGS
+        return LONGER_WORD if not earlier.strip() or (is_host and earlier.isalnum()) else None
+    return None
 
 
 def _refuse_after_hyphen(atoms: Sequence[Atom], lower: str, at: int) -> str | None:
@@ -88,8 +99,8 @@ def _refuse_after_hyphen(atoms: Sequence[Atom], lower: str, at: int) -> str | No
     return LONGER_WORD if not _is_prose(atoms) or head[0] in NEGATING_PREFIXES else None
 
 
-def _refuse_value_start(first: Value, lower: str, at: int) -> str | None:
-    before, earlier = lower[at - 1 : at], lower[max(0, at - 2) : max(0, at - 1)]
+def _refuse_value_start(first: Value, lower: str, at: int, earlier: str) -> str | None:
+    before = lower[at - 1 : at]
     if not lower[at].isdigit():
         if lower[at].isalpha() and is_wordlike(before):
             return LONGER_WORD
@@ -105,8 +116,8 @@ def _refuse_value_start(first: Value, lower: str, at: int) -> str | None:
     # The 256 of SHA-256 is a name's. mid-2026, python-3.11 and 9am-5pm hold true values.
     if before == "-" and earlier.isascii() and earlier.isalpha() and isinstance(first, Quantity):
         digits = first.number.digits
-        head = _COMPOUND_BEFORE.search(lower, max(0, at - 41), at)
-        if not ("." in digits or _YEAR.fullmatch(digits) or (head and head[0][0].isdigit())):
+        ends_range = _MEASURE_BEFORE.search(lower, max(0, at - 20), at)
+        if not ("." in digits or _YEAR.fullmatch(digits) or ends_range):
             return LONGER_WORD
     return None
 
@@ -116,34 +127,32 @@ def refuse_end(atoms: Sequence[Atom], text: Folded, start: int, end: int) -> str
     after = lower[end : end + 1]
     if isinstance(last, Day | Clock):
         is_timestamp = after in ("t", "z") and not lower[end + 1 : end + 2].isalpha()
-        return (
-            LONGER_WORD
-            if is_wordlike(after) and not is_timestamp and _ends_in_word(lower, end)
-            else None
-        )
+        return LONGER_WORD if _is_mid_word(lower, end) and not is_timestamp else None
     if isinstance(last, Quantity):
         return _refuse_number_end(atoms, last, text, start, end)
     if after in _HAN_DIGITS and last.text[-1] in _HAN_DIGITS:
         return LONGER_NUMBER
     if not isinstance(last, Word):
-        # C+ is not in C++, nor C++ in C++17... but that is still C++, so only marks count.
         return LONGER_WORD if last.text in "+#" and after == last.text else None
-    return _refuse_word_end(atoms, text, start, end) if _ends_in_word(lower, end) else None
+    return _refuse_word_end(atoms, text, start, end) if is_wordlike(lower[end - 1]) else None
 
 
-def _ends_in_word(lower: str, end: int) -> bool:
-    return is_wordlike(lower[end - 1])
+def _is_mid_word(lower: str, at: int) -> bool:
+    return is_wordlike(lower[at - 1]) and is_wordlike(lower[at : at + 1])
+
+
+def _is_name(atoms: Sequence[Atom], lower: str, start: int, end: int) -> bool:
+    """Is the fact one hyphenated name, such as llama-3-70b, with no measure in it?"""
+    return isinstance(atoms[0], Word) and " " not in lower[start:end]
 
 
 def _refuse_word_end(atoms: Sequence[Atom], text: Folded, start: int, end: int) -> str | None:
     lower, last = text.lower, atoms[-1]
-    if is_wordlike(lower[end : end + 1]):
+    if _is_mid_word(lower, end):
         return LONGER_WORD
-    if isinstance(last, Unit):
-        if last.text in UNITS and _RATE.match(lower, end):
-            return OTHER_UNIT
-        if last.text in UNITS:
-            return None  # 10 GB+ and 15-day-old still hold the measure
+    if isinstance(last, Unit) and last.text in UNITS and not _is_name(atoms, lower, start, end):
+        # 100 MB/s is a speed, but "10 GB+" and "15-day-old" still hold their measures.
+        return OTHER_UNIT if _RATE.match(lower, end) else None
     if _SYMBOL_AFTER.match(lower, end):
         return LONGER_WORD
     if dotted := _DOTTED_AFTER.match(text.cased, end):
@@ -157,28 +166,19 @@ def _refuse_word_end(atoms: Sequence[Atom], text: Folded, start: int, end: int) 
 def _refuse_number_end(
     atoms: Sequence[Atom], last: Quantity, text: Folded, start: int, end: int
 ) -> str | None:
-    lower = text.lower
-    if not lower[end - 1].isdigit():
-        if _LATER_NUMBER_WORD.match(lower, end):
-            return LONGER_NUMBER
-        return (
-            LONGER_WORD
-            if lower[end - 1].isalpha()
-            and _ends_in_word(lower, end)
-            and is_wordlike(lower[end : end + 1])
-            else None
-        )
-    if is_wordlike(lower[end : end + 1]):
-        # 128MiB and $10pm hold their numbers. 4o, 5G and 3.11rc1 are names.
-        unit = unit_at(lower, end)
-        is_measure = unit is not None and text.cased[end : unit.end()] != "G"
-        is_amount = last.number.currency is not None and not lower[end].isdigit()
-        return None if is_measure or is_amount or _CODE.match(lower, end) else LONGER_WORD
+    lower, in_digits = text.lower, text.lower[end - 1].isdigit()
+    if _is_mid_word(lower, end):
+        # 128MiB and $10pm hold their numbers. 4o and 3.11rc1 are names.
+        is_measure = unit_at(lower, end) and not _NOT_A_UNIT.match(text.cased, end)
+        is_amount = last.number.currency and not lower[end].isdigit()
+        whole = in_digits and (is_measure or is_amount or _CODE.match(lower, end))
+        return None if whole else LONGER_WORD
     if last.number.currency:
-        return None  # a raised digit after a price is a footnote
-    if _NUMBER_AFTER.match(lower, end):
+        return None
+    if (_NUMBER_AFTER if in_digits else _LATER_NUMBER_WORD).match(lower, end):
         return LONGER_NUMBER
-    if len(atoms) > 1 and isinstance(atoms[-2], Word) and not read_date(lower, end - 4):
+    follows_word = in_digits and len(atoms) > 1 and isinstance(atoms[-2], Word)
+    if follows_word or _is_name(atoms, lower, start, end):
         return _refuse_before_hyphen(atoms, text, start, end)  # heron-4 is not heron-4-mini
     return None
 

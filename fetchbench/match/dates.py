@@ -14,7 +14,8 @@ _FROM_DIGIT = [
     for spelling in (
         r"(?P<year>[12]\d{3})(?P<mark>[-–/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)(?!\.?\d)",
         r"(?P<year>[12]\d{3})-(?P<month>[01]\d)(?![-.]?\d)",
-        r"(?:(?P<year>[12]\d{3}) ?[年년] ?)?(?P<month>1?\d|0\d) ?[月월](?: ?(?P<day>[0-3]?\d) ?[日일号])?",
+        r"(?:(?P<year>[12]\d{3}) ?[年년] ?)?(?P<month>[01]?\d) ?[月월]"
+        r"(?: ?(?P<day>[0-3]?\d) ?[日일号])?",
         rf"{_DAY}(?:[-/]|\.?{SPACE}(?:(?:of|de)\s)?){_MONTH}(?:{_TO_YEAR}{_YEAR})?",
         rf"(?P<year>[12]\d{{3}})[- ]{_MONTH}[- ]{_DAY}(?!,? \d{{4}})",
         rf"(?P<either>[0-3]?\d)(?P<mark>[-/.])(?P<other>[0-3]?\d)(?P=mark){_YEAR}",
@@ -26,7 +27,7 @@ _FROM_MONTH = [
 ]
 _FIRST_WORD = re.compile(_MONTH)
 _COULD_BE_DATE = re.compile(
-    r"\d{1,4}+(?:[-–/.]\d|\s?[年년月월]|(?:st|nd|rd|th|er)?[-/.\s]\s*+[a-z]{3})"
+    r"\d{1,4}+(?:[-–/.]\d|\s?[年년月월]|(?:st|nd|rd|th|er)?[-/.\s]\s{0,160}+[a-z]{2})"
 )
 _CLOCK = re.compile(
     rf"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?!:?\d))?"

@@ -8,10 +8,9 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+from fetchbench.match.scripts import is_unspaced
 from fetchbench.text.edits import Edit, Edited, Span
 
-# Scripts in which words touch their neighbours: Thai to Myanmar, Khmer, kana, Han and Hangul.
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 GROUPING_SPACE = "\u202f"  # stands for any no-break or thin space between groups of digits
 
 _BY_HAND = {
@@ -30,7 +29,7 @@ _LENGTH_UNIT = re.compile(r"(?<![a-zA-Z])(?:[kcm]?m|ft|in|yd|mi|s)\Z")
 _GROUPING = re.compile(r"[\xa0\u2007\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
 _GROUPING_SPACES = frozenset("\xa0\u2007\u2009\u202f")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*+\n[ \t]*+(?=[^\W\d_])")
-_WRAPPED_UNSPACED = re.compile(rf"\n(?<=[{UNSPACED}]\n)(?=[{UNSPACED}])")
+_WRAPPED_NON_LATIN = re.compile(r"\n(?<=[^\x00-\xff]\n)(?=[^\x00-\xff])")
 _ASCII = bytes(range(128))
 
 
@@ -84,7 +83,12 @@ class Folded:
 def _broken_words(text: str) -> list[Edit]:
     breaks = [(*found.span(), "") for found in _BROKEN_WORD.finditer(text)]
     if not text.isascii():
-        breaks += [(*found.span(), "") for found in _WRAPPED_UNSPACED.finditer(text)]
+        wraps = (found.start() for found in _WRAPPED_NON_LATIN.finditer(text))
+        breaks += [
+            (at, at + 1, "")
+            for at in wraps
+            if is_unspaced(text[at - 1]) and is_unspaced(text[at + 1])
+        ]
     return breaks
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fetchbench.match.fold import GROUPING_SPACE, Folded
+from fetchbench.match.scripts import is_wordlike
 from fetchbench.match.vocabulary import (
     CURRENCIES,
     CURRENCY_SIGNS,
@@ -12,7 +13,6 @@ from fetchbench.match.vocabulary import (
     NUMBER_WORDS,
     SPACE,
     UNITS,
-    is_wordlike,
     one_of,
 )
 
@@ -26,6 +26,7 @@ _LEAD_BEHIND = re.compile(
     rf"(?:(?<![a-z0-9%°)+–-]){_SIGN})?"  # after a word or a value, a dash is a hyphen or a range
     rf"(?:(?:(?<![a-z])|(?![a-z]))(?:{_CURRENCY}[ ]?[$€£¥]?[-–]?|v\.?))?\Z"
 )
+_LEAD_ENDINGS = (*"-–+v", "v.", "nus", "ive", *(sign[-3:] for sign in CURRENCY_SIGNS))
 _NUMERAL = re.compile(
     rf"""(?:(?P<grouped>[1-9]\d{{0,2}}(?P<mark>[,'_{GROUPING_SPACE}])\d{{3}}(?:(?P=mark)\d{{3}}){{0,9}}+
             |[1-9]\d?(?:,\d\d){{1,9}},\d{{3}}
@@ -37,15 +38,15 @@ _NUMERAL = re.compile(
     re.VERBOSE,
 )
 _SPACED = re.compile(r"[1-9]\d{0,2}(?: \d{3}(?!\d)){1,9}+(?P<fraction>[.,]\d{1,9}+)?")
-_NUMBER_WORD = re.compile(r"(?:[- ]|\n|( and ))?([a-z]{1,9}+)(?![a-z])")
+_NUMBER_WORD = re.compile(r"(?:(\sand\s)|[-\s])?([a-z]{1,9}+)(?![a-z])")
 _MAGNITUDE = re.compile(
     rf"(?:-|{SPACE})(?P<word>{one_of(MAGNITUDES)})|(?P<space>[ ])?(?P<letter>[kmbt]|mm)(?![a-z\d])"
 )
 _REMAINDER = re.compile(r"(\d,?\d{0,3})(?!\d)([千百万萬만]?)")
 _LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 _TRAILING_CURRENCY = re.compile(rf"(?:-(?=[a-z])|{SPACE})({one_of(CURRENCIES)})(?!(?<=[$€£¥])\d)")
-_UNIT = re.compile(rf"(?:-|{SPACE})(?:°|([a-zμω]{{1,12}}+[23]?)(?![a-z]))")
-_DOLLARS = frozenset("cad aud nzd hkd sgd twd mxn ars clp usd".split())
+_UNIT = re.compile(rf"(?:-|{SPACE})(?:°|([a-zμω]{{1,12}}+[23]?)(?![a-z]|(?<=[ab])\d))")
+_DOLLARS = {"ars", "aud", "cad", "clp", "hkd", "mxn", "nzd", "sgd", "twd", "usd"}
 
 
 class Number(NamedTuple):
@@ -56,7 +57,7 @@ class Number(NamedTuple):
     end: int  # past the number and its magnitude
     currency_end: int  # past a currency that follows, too
     v: bool = False  # written as v2
-    doubtful: bool = False  # a second way to read the text, such as 300 K as 300,000
+    doubtful: bool = False  # an unlikely reading: 5m as five million, or 128K as 128
 
 
 def read_numbers(text: Folded, start: int) -> list[Number]:
@@ -76,6 +77,8 @@ def read_numbers(text: Folded, start: int) -> list[Number]:
 
 def lead_start(lower: str, numeral: int) -> int:
     """Where the sign, currency or `v` that belongs to a numeral begins."""
+    if not lower[max(0, numeral - 4) : numeral].rstrip().endswith(_LEAD_ENDINGS):
+        return numeral  # the usual case, at a tenth of the cost
     lead = _LEAD_BEHIND.search(lower, max(0, numeral - 14), numeral)
     start = lead.start() if lead else numeral
     follows_number = lower[max(0, start - 2) : start].rstrip(" ")[-1:].isdigit()
@@ -158,16 +161,19 @@ def _with_magnitude(text: Folded, number: Number, *, priced: bool) -> list[Numbe
     letter = found["letter"]
     scale = _LETTERS[letter] if letter else MAGNITUDES[found["word"]]
     scaled = number._replace(value=number.value * scale, digits="", end=found.end())
+    if "\n" in found[0] and text.cased[found.start("word")].isupper():
+        return [number]  # a new line, not a wrapped one
     if not letter:
         return [_with_remainder(text, scaled, scale)]
     if priced or _TRAILING_CURRENCY.match(text.lower, found.end()):
         return [scaled]
-    if letter == "mm" or (letter != "k" and text.cased[found.end() - 1].islower()):
-        return [number]  # 5m is a length or a time, unless it is money
-    # 512B may be bytes and 300 K a temperature. The fact's own wording settles which is meant.
-    if found["space"]:
-        return [number, scaled._replace(doubtful=True)]
-    return [scaled, number._replace(doubtful=True)]
+    is_small = letter != "k" and text.cased[found.end() - 1].islower()
+    if letter == "mm" or (is_small and found["space"]):
+        return [number]
+    # 5m may be metres, 512B bytes and 300 K a temperature. Only a next word can settle it.
+    if is_small:
+        return [number, scaled._replace(doubtful=letter == "m")]
+    return [number, scaled] if found["space"] else [scaled, number._replace(doubtful=True)]
 
 
 def _with_remainder(text: Folded, number: Number, scale: int) -> Number:

@@ -10,32 +10,33 @@ from itertools import pairwise
 
 from fetchbench.match import atoms as pieces
 from fetchbench.match.atoms import Atom, Mark, Quantity, Unit, Value, Word
-from fetchbench.match.boundaries import refuse_end, refuse_start
+from fetchbench.match.boundaries import LONGER_NUMBER, is_power, refuse_end, refuse_start
 from fetchbench.match.dates import read_clock, read_date
-from fetchbench.match.fold import UNSPACED, Folded
+from fetchbench.match.fold import Folded
 from fetchbench.match.numbers import read_numbers
-from fetchbench.match.vocabulary import SPACE, UNITS, is_unspaced, is_wordlike
+from fetchbench.match.scripts import is_unspaced, is_wordlike, word_at
+from fetchbench.match.vocabulary import SPACE, UNITS
 from fetchbench.text.edits import Span
 
 DIFFERS = "the wording or the value differs"
 
-_WORD = re.compile(
-    rf"x(?<=\dx)(?=\d)|t(?<=\dt)(?=\d\d:)|[{UNSPACED}]|[^\W{UNSPACED}]++(?:(?<=\d)\.\d++)*+"
-)
+_LETTER_BETWEEN_VALUES = re.compile(r"(?<=\d)(?:x(?=\d)|t(?=\d\d:))")  # 1920x1080, 11-07T14:00
 _BETWEEN = re.compile(r"\s*+(?:(?<=\w)-\s?(?=\w))?")
 # A footnote mark or a citation may stand between two words, as may the digits of "ten (10) days".
-_NOTES = r"(?:(?<![\d^])\^\d{1,3}|(?<=[$€£].)\^\d|(?<=[$€£]..)\^\d|(?<=\d{3})\^\d|(?<=\.\d\d)\^\d|[*†‡]|\[\d{1,3}\]|(?<=[a-z]) \(\d{1,4}\)){0,3}"
+_NOTES = r"(?:\^\d{1,3}|[*†‡]|\[\d{1,3}\]|(?<=[a-z]) \(\d{1,4}\)){0,3}"
+_SPACED = _NOTES + r"(?=\s){space}"
 _GAPS = {
     "none": "",
-    "hyphen": rf"-{SPACE}",
     "optional": "{space}",
-    "space": _NOTES + r"(?=\s){space}",
-    "compound": r"[-–]{space}|" + _NOTES + r"(?=\s){space}",
-    "unit": r"[-–](?!\s)|-\n|" + _NOTES + "{space}",
+    "space": _SPACED,
+    "flag": "-{space}",  # --dry-run is not --dry run
+    "compound": rf"[-–]{{space}}|{_SPACED}|(?<=[a-z])(?=\d)",  # open source, open-source; GPT4
+    "dashed": rf" ?–{{space}}|-{{space}}|{_SPACED}|(?<=[a-z])(?=\d)",  # and Mon – Fri
+    "unit": rf"[-–](?!\s)|- ?(?!\n\n)\s|{_NOTES}{{space}}",  # 15 days, 15-day, 15days
 }
 _IN_BLOCK = {name: re.compile(gap.replace("{space}", SPACE)) for name, gap in _GAPS.items()}
 _ACROSS = {name: re.compile(gap.replace("{space}", r"\s{0,160}+")) for name, gap in _GAPS.items()}
-_FLAG = re.compile(r"--?[a-z]")
+_FLAG = re.compile(r"--?(?=[a-z])")
 _WIDEST_PIECE = 250  # a value and the gap after it, however they are spelled
 _CLINGING = frozenset(".+#-@$_'*\\^")  # a space beside these makes something else: ". NET"
 
@@ -54,7 +55,7 @@ class Pattern:
             between = folded.lower[end:start]
             opens_flag = left.text[0] == "-" and isinstance(left, Mark) and not between
             in_flag = opens_flag or (in_flag and between == "-")
-            kind = "hyphen" if in_flag and between else _gap(left, between, right)
+            kind = "flag" if in_flag and between else _gap(left, between, right)
             self._steps.append((gaps[kind], right))
         self._across_blocks = across_blocks
         # The longest word is the likeliest to be rare. A match starts within reach before it.
@@ -65,7 +66,7 @@ class Pattern:
 
     def spans(self, text: Folded, start: int = 0) -> Iterator[Span]:
         """The matches from `start` on, in order and without overlap."""
-        for at in self._starts(text, start):
+        for at in self.starts(text, start):
             if at >= start and isinstance(end := self.attempt(text, at), int):
                 yield at, end
                 start = end
@@ -78,25 +79,29 @@ class Pattern:
             if at is None:
                 break
             if found := gap.match(text.lower, at):
-                if isinstance(previous, Quantity) and self._joins_lines(text, found, atom):
-                    return "it joins two unrelated lines"
+                if isinstance(previous, Quantity) and (why := self._parts(text, found, atom)):
+                    return why
                 at = atom.read(text, found.end())
             else:
                 at = atom.read(text, at) if at in text.joints else None
             previous = atom
         if at is None:
             return DIFFERS
-        return (
-            refuse_start(self.atoms, text, start) or refuse_end(self.atoms, text, start, at) or at
-        )
+        refusal = refuse_start(self.atoms, text, start) or refuse_end(self.atoms, text, start, at)
+        return refusal or at
 
-    def _joins_lines(self, text: Folded, gap: re.Match[str], atom: Atom) -> bool:
-        """A wrapped "15 days" goes on in lower case. "Seats: 15" above "Days off: 9" does not."""
+    def _parts(self, text: Folded, gap: re.Match[str], atom: Atom) -> str | None:
+        """Why the gap after a number parts it from the next piece, if it does."""
+        if gap[0].startswith("^") and is_power(text.lower, gap.start()):
+            return LONGER_NUMBER
         if self._across_blocks or "\n" not in gap[0] or not isinstance(atom, Unit):
-            return False
-        return atom.cased.islower() and text.cased[gap.end() : gap.end() + 2].istitle()
+            return None
+        # A wrapped "15 days" goes on in lower case. "Seats: 15" above "Days off: 9" does not.
+        is_new_line = atom.cased.islower() and text.cased[gap.end() : gap.end() + 2].istitle()
+        return "it joins two unrelated lines" if is_new_line else None
 
-    def _starts(self, text: Folded, start: int) -> Iterator[int]:
+    def starts(self, text: Folded, start: int = 0) -> Iterator[int]:
+        """In order, the offsets at which a match might begin."""
         if not self.atoms:
             return
         lower, first = text.lower, self.atoms[0]
@@ -154,41 +159,38 @@ def _value_at(text: Folded, at: int, previous: Atom | None, size: int) -> Value 
 def _word_or_mark_at(text: Folded, at: int, previous: Atom | None, priced: bool) -> Atom:
     lower = text.lower
     after_number = isinstance(previous, Quantity)
-    word = _WORD.match(lower, at)
-    if lower.startswith("-", at) and not is_wordlike(lower[at - 1 : at]) and _FLAG.match(lower, at):
-        return Mark("--" if lower.startswith("--", at) else "-")
+    if (flag := _FLAG.match(lower, at)) and not is_wordlike(lower[at - 1 : at]):
+        return Mark(flag[0])
     if variants := pieces.variants_at(lower, at, after_number=after_number, priced=priced):
         return variants
+    word = lower[at] if _LETTER_BETWEEN_VALUES.match(lower, at) else word_at(lower, at)
     if not word:
-        return Word(lower[at]) if is_wordlike(lower[at]) else Mark(lower[at])
-    cased = text.cased[at : word.end()]
-    if type(previous) is Mark and previous.text == "-" and len(cased) <= 3:
-        return pieces.ShortFlag(word[0], cased)
-    is_rate = priced and previous is not None and previous.text in ("/", "per")
-    if (after_number and not is_unspaced(cased[0])) or (is_rate and word[0] in UNITS):
-        return Unit(word[0], cased, hyphenated=lower[at - 1] == "-")
-    return (
-        Unit(word[0], cased, hyphenated=False)
-        if pieces.DATA_UNIT.fullmatch(word[0])
-        else Word(word[0])
-    )
+        return Mark(lower[at])
+    cased = text.cased[at : at + len(word)]
+    if type(previous) is Mark and previous.text == "-" and len(word) <= 3:
+        return pieces.ShortFlag(word, cased)
+    is_rate = priced and previous is not None and previous.text in ("/", "per") and word in UNITS
+    if is_rate or (after_number and not is_unspaced(word[0])) or pieces.DATA_UNIT.fullmatch(word):
+        return Unit(word, cased, hyphenated=lower[at - 1 : at] == "-")
+    return Word(word)
 
 
 def _gap(left: Atom, between: str, right: Atom) -> str:
     """What may stand in a text where the fact has `between`."""
-    if is_unspaced(left.text[-1]) or is_unspaced(right.text[0]):
-        return "unit" if "-" in between else "optional"
+    hyphen = "-" in between
+    if is_unspaced(left.text[-1]) or is_unspaced(right.text[0]) or left.text == "x":
+        return "unit" if hyphen else "optional"
+    if "per" in (left.text, right.text) and (isinstance(left, Mark) or isinstance(right, Mark)):
+        return "unit"
     if isinstance(left, Mark) or isinstance(right, Mark):
         marks = [atom.text[0] for atom in (left, right) if type(atom) is Mark]
-        return "none" if not between and _CLINGING.intersection(marks) else "optional"
-    if isinstance(right, Unit) and isinstance(left, Quantity):
+        if not between and _CLINGING.intersection(marks):
+            return "none"
+        return "unit" if hyphen else "optional"
+    if isinstance(left, Quantity) and isinstance(right, Unit):
         return "unit"
-    if left.text == "x":
-        return "optional"
     if not between:
         return "none"
-    return (
-        "space"
-        if isinstance(left, Value) and isinstance(right, Value) and "-" not in between
-        else "compound"
-    )
+    if hyphen:
+        return "dashed"
+    return "space" if isinstance(left, Value) and isinstance(right, Value) else "compound"

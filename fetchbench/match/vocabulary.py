@@ -2,11 +2,9 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterable
+from os.path import commonprefix
 from pathlib import Path
-
-from fetchbench.match.fold import UNSPACED
 
 _DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 
@@ -25,6 +23,10 @@ MONTHS: dict[str, int] = {
 }
 # Each spelling, to the first of its line.
 UNITS: dict[str, str] = {name: line.split()[0] for line in _DATA["units"] for name in line.split()}
+# Each spelling, to the letters with which all of its line begin.
+UNIT_STEMS: dict[str, str] = {
+    name: commonprefix(line.split()) for line in _DATA["units"] for name in line.split()
+}
 # Each spelling, to its code. A percentage behaves just as an amount does, so "%" is among them.
 CURRENCY_SIGNS: dict[str, str] = {
     sign: code for code, entry in _DATA["currencies"].items() for sign in (code, *entry["signs"])
@@ -33,7 +35,6 @@ CURRENCIES: dict[str, str] = CURRENCY_SIGNS | {
     name: code for code, entry in _DATA["currencies"].items() for name in entry["names"]
 }
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 SPACE = r"(?:[^\S\n]{0,80}+\n?[^\S\n]{0,80}+)"  # any gap within a block, or none
 
 
@@ -42,14 +43,3 @@ def one_of(spellings: Iterable[str]) -> str:
     ordered = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
     choices = "|".join(re.escape(spelling).replace(r"\ ", r"\s") for spelling in ordered)
     return f"(?:{choices})(?!(?<=[a-z])[a-z])"
-
-
-def is_unspaced(char: str) -> bool:
-    return char >= "\u0e00" and _UNSPACED.match(char) is not None
-
-
-def is_wordlike(char: str) -> bool:
-    """Would this character, touching a word, make it a longer one? False for "" (no character)."""
-    if char < "\u0300":
-        return char.isalnum() or char == "_"
-    return not is_unspaced(char) and (char.isalnum() or unicodedata.category(char)[0] == "M")

@@ -12,11 +12,16 @@ from fetchbench.text.fragments import TagReader
 from fetchbench.text.spacing import BLOCK
 from fetchbench.text.tags import is_html_document
 
-# Every branch starts with a literal, which lets the engine skip over prose at full speed.
+# Every branch starts with a literal, which lets the engine skip over prose at full speed. The
+# first four only save time: they take a plain code span, bold run or link in one step.
 _MARKUP = re.compile(
-    r"""\n(?=[ \t]*+(?:[-*+•◦▪>\#=_~`|\[:]|\d{1,3}[.)][ \t]))
+    r"""`([^`\n\\]{1,200}+)`(?!`)
+    |\*\*(?<!\S\*\*)(\w[^\n\[\]\\`*_<&|~]{0,200}+)(?<!\s)\*\*(?!\*)
+    |\[(?<!!\[)`([^`\n\\]{1,200}+)`\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
+    |\[(?<!!\[)([^\n\[\]\\`*_<&|~]{1,200}+)\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
+    |\n(?=[ \t]*+(?:[-*+•◦▪>\#=_~`|\[:]|\d{1,3}[.)][ \t]))
     |\\[!-/:-@\[-`{-~\n]|`|\*|~~|\[|\]|<[a-zA-Z/!?]|&[\#\w]|\|
-    |_(?:(?<![^\W_]_)|(?!_*+[^\W_]))_*+""",
+    |_(?:(?<![^\W_]_)|(?!_{0,9}+[^\W_]))""",
     re.VERBOSE,
 )
 _LINE_START = re.compile(
@@ -39,8 +44,6 @@ _TARGET = re.compile(
     |\]\[[\w -]{0,40}\]""",
     re.VERBOSE,
 )
-# Most links and bold runs hold only words, and are taken in one step.
-_PLAIN_LINK = re.compile(r"\[[^\[\]\\`*_<&|~\n]*+(\]\([^\s()\\<]*+\))")
 _CODE = re.compile(r"(`{1,3}+)((?:[^`\n]|\n(?![ \t\r]*+\n)|(?!\1)`){1,999}+)\1")
 _RUN = re.compile(r"(.)\1*+")
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,40}\]:?")
@@ -84,8 +87,12 @@ class _MarkdownReader(TagReader):
         source, search = self.source, _MARKUP.search
         start = self._read_line_start(start)
         while found := search(source, start):
-            start = found.start()
-            start = readers[source[start]](start)
+            start, end = found.span()
+            if content := found.lastindex:
+                self.edits += (start, found.start(content), ""), (found.end(content), end, "")
+                start = end
+            else:
+                start = readers[source[start]](start)
         return Edited(source, self.edits)
 
     def _read_line_break(self, start: int) -> int:
@@ -162,10 +169,7 @@ class _MarkdownReader(TagReader):
         return end - start < _LONGEST_INLINE and self.source.find(BLOCK, start, end) < 0
 
     def _read_opening_bracket(self, start: int) -> int:
-        source = self.source
-        if link := _PLAIN_LINK.match(source, start):
-            return self._unlink(start, *link.span(1))
-        if note := _FOOTNOTE.match(source, start):
+        if note := _FOOTNOTE.match(self.source, start):
             return self.replace(start, note.end())
         self._brackets.append(start)
         return start + 1
@@ -177,18 +181,15 @@ class _MarkdownReader(TagReader):
         target = _TARGET.match(self.source, start)
         if not target:
             return start + 1
-        if target[0][1] == "[" and (opened is None or self.source[opened - 1 : opened].isalnum()):
-            return start + 1  # grid[i][j] is code
-        if target[0][1] == "[" and self.source[opened or 0 : start][1:].isdigit():
-            return start + 1  # [1][2] are citations
-        if opened is None:
-            return self.replace(start, target.end())
-        return self._unlink(opened, start, target.end())
-
-    def _unlink(self, opened: int, target: int, end: int) -> int:
-        if self.source[opened - 1 : opened] == "!":
+        end, by_reference = target.end(), target[0][1] == "["
+        if opened is None:  # a snippet may begin inside a link's text
+            return start + 1 if by_reference else self.replace(start, end)
+        before = self.source[opened - 1 : opened]
+        if by_reference and (before.isalnum() or self.source[opened + 1 : start].isdigit()):
+            return start + 1  # grid[i][j] is code, and [1][2] are citations
+        if before == "!":
             return self.replace(opened - 1, end)  # in HTML, an image's text is an attribute
-        self.edits += (opened, opened + 1, ""), (target, end, "")
+        self.edits += (opened, opened + 1, ""), (start, end, "")
         return end
 
     def _read_pipe(self, start: int) -> int:

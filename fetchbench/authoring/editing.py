@@ -19,7 +19,7 @@ import msgspec
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.files import SavedText, display_path, parse_toml, read_saved
-from fetchbench.workspace.keys import Table, read_page, read_question
+from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
 from fetchbench.workspace.lines import Layout
 
 Kind = Literal["question", "page"]
@@ -68,7 +68,7 @@ def append_entries(path: Path, entries: Sequence[Question | TruthPage], comment:
     tables = [as_table(entry) for entry in entries]
     for table in tables:
         _read_entry(path, kind, table)
-    expected = [*_tables(parse_toml(saved.text, path), kind), *tables]
+    expected = [*entry_tables(parse_toml(saved.text, path), kind), *tables]
     heading = "".join(f"# {_printable(line)}\n" for line in comment.splitlines())
     parts = [saved.text.rstrip("\n") + "\n" if saved.text.strip() else "", heading]
     text = "\n".join([*filter(None, parts), *map(render, entries)])
@@ -83,12 +83,14 @@ def set_fields(paths: Iterable[Path], kind: Kind, changes: Mapping[str, Mapping[
     files = []
     for path in paths:
         saved = read_saved(path)
-        files.append((path, saved, _tables(parse_toml(saved.text, path), kind)))
-    if absent := changes.keys() - {_id(table) for *_, tables in files for table in tables}:
+        files.append((path, saved, entry_tables(parse_toml(saved.text, path), kind)))
+    if absent := changes.keys() - {id_of(table) for *_, tables in files for table in tables}:
         remedy = "Nothing was changed. Run the command again."
         raise InputError(*(f'No file holds the {kind} "{n}" now. {remedy}' for n in sorted(absent)))
     for path, saved, tables in files:
-        edits = {n: changes[_id(table)] for n, table in enumerate(tables) if _id(table) in changes}
+        edits = {
+            n: changes[id_of(table)] for n, table in enumerate(tables) if id_of(table) in changes
+        }
         if edits:
             _save(path, saved, _edit(path, saved.text, kind, tables, edits), kind, tables)
 
@@ -133,7 +135,7 @@ def _edit(
         for index, position in entries:
             before = as_table(_read_entry(path, kind, tables[index]))
             for name, value in edits[index].items():
-                target = _tables(document, kind)[position]
+                target = entry_tables(document, kind)[position]
                 _set(target, name, before.get(name), _written(name, value))
                 tables[index].pop(name, None)
                 if name in target:
@@ -170,7 +172,7 @@ def _save(path: Path, saved: SavedText, text: str, kind: Kind, expected: list[Ta
     if saved.encoding == "cp1252":
         text = "".join(c if c.encode("cp1252", "ignore") else _escape(c) for c in text)
     try:
-        intact = _tables(tomllib.loads(text), kind) == expected
+        intact = entry_tables(tomllib.loads(text), kind) == expected
         data = saved.encode(text)
     except (tomllib.TOMLDecodeError, UnicodeError):
         intact = False
@@ -189,7 +191,7 @@ def _save(path: Path, saved: SavedText, text: str, kind: Kind, expected: list[Ta
 def _read_entry(path: Path, kind: Kind, table: Table) -> Question | TruthPage:
     entry = read_question(table) if kind == "question" else read_page(table)
     if isinstance(entry, list):
-        raise InputError(*(f'{display_path(path)}: {kind} "{_id(table)}": {m}' for m in entry))
+        raise InputError(*(f'{display_path(path)}: {kind} "{id_of(table)}": {m}' for m in entry))
     return entry
 
 
@@ -214,20 +216,12 @@ def _laid_out(name: str, value: Any) -> str:
     return line
 
 
-def _tables(document: Mapping[str, Any], kind: Kind) -> list[Any]:
-    return _listed(document.get(kind))
-
-
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _kind(entry: Question | TruthPage) -> Kind:
     return "question" if isinstance(entry, Question) else "page"
-
-
-def _id(table: Table) -> str:
-    return str(table.get("id", "")).replace("\xa0", " ").strip()
 
 
 def _escape(character: str) -> str:

@@ -12,6 +12,8 @@ from fetchbench.model import Document, Fact
 _REACH = 200  # characters that a quote may run to on each side of what was found
 _FEWEST_WORDS = 6  # a shorter passage, such as a table cell, takes in its neighbours
 _MOST_MATCHES = 200
+_BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)[\d,]+(\.\d+)?")
+_UNIT = re.compile(r"[ -]?([a-z]+|[kKMGTP]i?[Bb])\b")
 _BREAK = re.compile(r"\n\n+|(?<=[.!?])\s+(?![a-z\d\s])|(?<=[。！？])")
 
 
@@ -62,7 +64,7 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
 
 def _anchored(fact: Fact, quote: str, question: str) -> Fact:
     """Tie a fact that would match by chance to a word beside it, best one of the question's."""
-    match = Haystack(quote).find(fact)
+    match = Haystack(quote, reduced=True).find(fact)
     if match is None or not is_short(fact):
         return fact
     asked = set(_telling_words(question))
@@ -76,7 +78,13 @@ def _anchored(fact: Fact, quote: str, question: str) -> Fact:
 
 
 def _values(text: str) -> list[str]:
-    return [text[value.start : value.end] for value in values_in(text)]
+    """A bare number takes the word after it, which is mostly its unit: `14 days`, `5 GB`."""
+    wordings = []
+    for value in values_in(text):
+        wording, unit = text[value.start : value.end], _UNIT.match(text, value.end)
+        counted = _BARE_NUMBER.fullmatch(wording) and unit and unit[1] not in FUNCTION_WORDS
+        wordings.append(wording + unit[0] if unit and counted else wording)
+    return wordings
 
 
 def _telling_words(text: str) -> list[str]:
@@ -88,7 +96,7 @@ def _passage_around(text: str, start: int, end: int) -> str:
     starts = [gap.end() for gap in _BREAK.finditer(text, low, start + 1) if gap.end() <= start]
     ends = [gap.start() for gap in _BREAK.finditer(text, end, high)]
     if low == 0 or not starts:
-        starts.insert(0, text.find(" ", low, start) + 1 or low if low else 0)
+        starts.insert(0, low and max(low, text.find(" ", low, start) + 1))
     if high == len(text) or not ends:
         ends.append(
             high if high == len(text) or " " not in text[end:high] else text.rfind(" ", end, high)

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetchbench.authoring.weakness import holds
 from fetchbench.match import Haystack, values_in
 from fetchbench.match.verdict import judge
 from fetchbench.model import Fact, Passage, Question, Reading, Verdict
@@ -53,7 +54,7 @@ def propose(
 def _successor(fact: Fact, passage: Passage) -> Fact | None:
     """What now stands where the fact stood. A fact still there was negated, not replaced."""
     bare = Fact(fact.any, fact.regex)
-    old = Haystack(passage.quoted).find(bare)
+    old = Haystack(passage.quoted, reduced=True).find(bare)
     span = old and _aligned(passage, old.start, old.end)
     if not span:
         return None
@@ -62,7 +63,7 @@ def _successor(fact: Fact, passage: Passage) -> Fact | None:
         if value.start < end and start < value.end:
             start, end = min(start, value.start), max(end, value.end)
     wording = " ".join(passage.found[start:end].split())
-    return None if Haystack(wording).find(bare) else Fact((wording,), near=fact.near)
+    return None if holds(wording, bare) else Fact((wording,), near=fact.near)
 
 
 def _aligned(passage: Passage, start: int, end: int) -> tuple[int, int] | None:

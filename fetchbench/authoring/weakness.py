@@ -1,28 +1,26 @@
 """What makes one fact, question or page a weak test. Each rule gives a cause and a remedy."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from fetchbench.authoring.naming import FUNCTION_WORDS
 from fetchbench.match import Haystack
+from fetchbench.match.verdict import MANUAL_DAYS
 from fetchbench.model import Fact, Question, TruthPage
 
 LONGEST_FACT = 8  # words
 _LONGEST_UNSPACED = 30  # characters of a script that has no spaces between words
 _SHORTEST_PHRASE = 12  # characters
 _OLD_AFTER = 90  # days
-_MANUAL_WARNING = 76  # days: two weeks before a check by hand stops counting
+_MANUAL_WARNING = MANUAL_DAYS - 14  # two weeks before a check by hand stops counting
 
 _EVERYDAY_WORDS = FUNCTION_WORDS | {"true", "false", "none", "all", "off", "free", "default", "new"}
 _SMALL_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
 _SHORT = re.compile(rf"\d{{1,3}}|\d\.\d\d?|\d\d\.\d|(19|20)\d\d|[a-z]{{1,2}}|{_SMALL_NUMBERS}")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-
-# Does this text hold this fact?
-Holds = Callable[[str, Fact], bool]
 
 
 class Weakness(NamedTuple):
@@ -32,7 +30,7 @@ class Weakness(NamedTuple):
 
 
 def holds(text: str, fact: Fact) -> bool:
-    return Haystack(text).find(fact) is not None
+    return Haystack(text, reduced=True).find(fact) is not None
 
 
 def is_short(fact: Fact) -> bool:
@@ -48,14 +46,15 @@ def is_too_long(fact: Fact) -> bool:
     )
 
 
-def question_weaknesses(question: Question, today: date, holds: Holds) -> Iterator[Weakness]:
+def question_weaknesses(question: Question, today: date, *, quick: bool) -> Iterator[Weakness]:
+    """`quick` asks the matcher only to confirm what a plain search suspects, so it finds fewer."""
     for number, fact in enumerate(question.facts):
-        for rule, complaint in _fact_weaknesses(fact, question, holds):
+        for rule, complaint in _fact_weaknesses(fact, question, quick):
             yield Weakness(rule, "facts", f'"{fact}" {complaint}')
         if fact in question.facts[:number]:
             yield Weakness("duplicate", "facts", f'"{fact}" counts twice. Remove one.')
     if question.manual and (age := (today - question.manual).days) > _MANUAL_WARNING:
-        message = f"was checked by hand {age} days ago, which counts for 90. Check it again."
+        message = f"was checked by hand {age} days ago, which counts for {MANUAL_DAYS}. Renew it."
         yield Weakness("old", "manual", message)
     checked = None if question.manual else question.checked
     if checked and (age := (today - checked.date()).days) > _OLD_AFTER:
@@ -63,10 +62,19 @@ def question_weaknesses(question: Question, today: date, holds: Holds) -> Iterat
         yield Weakness("old", "checked", message)
 
 
-def _fact_weaknesses(fact: Fact, question: Question, holds: Holds) -> Iterator[tuple[str, str]]:
-    if holds(question.question, fact):
+def _fact_weaknesses(fact: Fact, question: Question, quick: bool) -> Iterator[tuple[str, str]]:
+    def spelt_out(text: str) -> bool:
+        return any(wording.casefold() in text.casefold() for wording in fact.any)
+
+    def gives_away(text: str) -> bool:
+        return (not quick or spelt_out(text)) and holds(text, fact)
+
+    def states(quote: str) -> bool:  # the fact's `near` may stand just outside the quote
+        return (quick and spelt_out(quote)) or holds(quote, Fact(fact.any, fact.regex))
+
+    if gives_away(question.question):
         yield "in-question", "is in the question, so an echo scores. Reword one of them."
-    if any(holds(_url_words(url), fact) for url in question.source):
+    if any(gives_away(_url_words(url)) for url in question.source):
         yield "in-url", "is in the source's URL, so a bare link may score. Use another fact."
     if is_short(fact):
         example = f'{{ text = "{fact.any[0]}", near = "…" }}'
@@ -75,8 +83,7 @@ def _fact_weaknesses(fact: Fact, question: Question, holds: Holds) -> Iterator[t
         yield "short", "matches almost any text. Make the pattern narrower."
     if is_too_long(fact):
         yield "long", "is too long to match word for word. Keep only the value or name."
-    bare = Fact(fact.any, fact.regex)  # its `near` may stand just outside the quote
-    if question.quote and not question.derived and not any(holds(q, bare) for q in question.quote):
+    if question.quote and not question.derived and not any(map(states, question.quote)):
         yield "not-in-quote", "is not in the quote, so a change may go unseen. Extend the quote."
     if any(
         not set(old.any).isdisjoint(fact.any) and old.near == fact.near for old in question.stale
@@ -84,7 +91,7 @@ def _fact_weaknesses(fact: Fact, question: Question, holds: Holds) -> Iterator[t
         yield "stale", "is also listed as stale. Remove it from one of the lists."
 
 
-def page_weaknesses(page: TruthPage, holds: Holds) -> Iterator[Weakness]:
+def page_weaknesses(page: TruthPage) -> Iterator[Weakness]:
     if not page.phrases:
         yield Weakness("no-phrases", "id", "has no truth phrases. Run `fetchbench truth`.")
     for number, phrase in enumerate(page.phrases):

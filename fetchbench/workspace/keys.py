@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -26,15 +26,13 @@ _HOMES = {"question": "keys/", "page": "pages/"}
 _MISREAD_NUMBER = re.compile(r"\d,\d{3}\b|\d_\d|\b0[xob]|\+\d")
 
 
-class FactTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class FactTable(msgspec.Struct, frozen=True):
     """A fact in its long form: one of `text`, `any` or `regex`, and optionally `near`."""
 
-    text: Annotated[str, msgspec.Meta(description="The wording to find.")] | None = None
-    any: Annotated[tuple[str, ...], msgspec.Meta(description="Alternative wordings.")] = ()
-    regex: Annotated[str, msgspec.Meta(description="A pattern in RE2 syntax.")] | None = None
-    near: Annotated[
-        tuple[str, ...], msgspec.Meta(description="Phrases needed within 200 characters.")
-    ] = ()
+    text: str | None = None
+    any: tuple[str, ...] = ()
+    regex: str | None = None
+    near: tuple[str, ...] = ()
 
 
 def load_questions(paths: Iterable[Path]) -> tuple[Question, ...]:
@@ -66,6 +64,16 @@ def read_page(table: Mapping[str, Any]) -> TruthPage | list[Mistake]:
     if fields.get("wait", 0) < 0:
         mistakes.append(Mistake(("wait",), "must be 0 or more."))
     return mistakes or msgspec.convert(fields, TruthPage)
+
+
+def entry_tables(document: Mapping[str, Any], kind: str) -> list[Any]:
+    """The `[[kind]]` tables of a parsed file. A lone `[kind]` counts as one."""
+    written = document.get(kind, [])
+    return written if isinstance(written, list) else [written]
+
+
+def id_of(table: Table) -> str:
+    return _trim(str(table.get("id", "")))
 
 
 def is_web_url(text: str) -> bool:
@@ -143,7 +151,7 @@ def _load(
     for path in paths:
         try:
             text = read_text(path)
-            tables = _entry_tables(parse_toml(text, path), kind, path, problems)
+            tables = _checked_tables(parse_toml(text, path), kind, path, problems)
         except InputError as error:
             problems.extend(error.problems)
             continue
@@ -155,7 +163,7 @@ def _load(
                 mistakes.extend(entry)
             else:
                 entries.append(entry)
-            name = _trim(str(table.get("id", "")))
+            name = id_of(table)
             if name in first_use:
                 other = place_of(*first_use[name], "id")
                 mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))
@@ -170,9 +178,8 @@ def _load(
     return tuple(entries)
 
 
-def _entry_tables(document: Table, kind: str, path: Path, problems: list[str]) -> list[Table]:
-    written = document.get(kind, [])
-    tables = written if isinstance(written, list) else [written]
+def _checked_tables(document: Table, kind: str, path: Path, problems: list[str]) -> list[Table]:
+    tables = entry_tables(document, kind)
     where, header = display_path(path), f"Begin each entry with a line that reads [[{kind}]]."
     if not all(isinstance(table, dict) for table in tables):
         raise InputError(f'{where}: "{kind}" stands outside any entry. {header}')

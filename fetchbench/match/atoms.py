@@ -191,6 +191,8 @@ class Day(Value):
             return None  # as digits, 2028-03 is only the start of 2028-03-15
         # "March 2028" is in "15 March 2028", and so in every other spelling of that day.
         same = wanted.year in (None, found.year) and wanted.day in (None, found.day)
+        if same and not wanted.year and text.lower.startswith(self.text, at):
+            return at + len(self.text)  # the fact may go on where the text has the year
         return found.end if same else None
 
 

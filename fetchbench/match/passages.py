@@ -1,42 +1,28 @@
 """Finding a key's quoted passage on a page: word for word, or else what became of it."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from difflib import Match as Block
 from difflib import SequenceMatcher
-from itertools import islice
 from typing import NamedTuple
 
-from fetchbench.match.atoms import Atom, Clock, Day, Mark, Quantity, Unit, Value
 from fetchbench.match.fold import Folded
 from fetchbench.match.haystack import Haystack
-from fetchbench.match.pattern import Pattern, split
-from fetchbench.match.vocabulary import (
-    NEGATING_PREFIXES,
-    NEGATIONS,
-    OPPOSITES,
-    UNITS,
-)
+from fetchbench.match.pattern import Pattern
+from fetchbench.match.tokens import Token, are_opposite, count_negations, tokens_of, values_of
+from fetchbench.match.vocabulary import NEGATIONS, UNITS
 from fetchbench.text.edits import Span
 
 # The share of words that two passages have in common, from which they are the same passage.
 # Numbers count as alike here: whether they changed is asked afterwards, and never by a score.
 SAME_PASSAGE = 0.7
 
-_ELLIPSIS = re.compile(r"[\[(]\s*(?:\.{3}|…)\s*[\])]|\.(?: ?\.){2,3}|…")
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|\Z)|\n\n")
-_NUMBER = "#"
+_ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|…) ?[\])]|\.(?: ?\.){2,3}|…")
+_CLOSING_MARKS = re.compile(r"[+#]*[)\"”’']?[.!?。]?")
+_OPENING_MARKS = "-.(\"“‘'"
 _MOST_PLACES = 200  # looked at for each of the passage's rarest words
 _MOST_ALIGNED = 6
-
-
-class Token(NamedTuple):
-    key: str
-    value: Hashable  # None for a word
-    start: int
-    end: int
-    opens_sentence: bool
-    is_name: bool
+_CLAUSE = 4  # words
 
 
 class Rewording(NamedTuple):
@@ -44,8 +30,8 @@ class Rewording(NamedTuple):
 
     found: str
     cost: float  # how much was changed; the least is the likeliest to be the passage
-    replaced: list[Span]  # spans of the quote in whose place other words now stand
-    revalued: list[Span]  # spans of the quote's numbers in whose place another number stands
+    standing: list[Span]  # spans of the quote that are still there, or that other words replace
+    revalued: list[Span]  # spans of the quote in whose place another number or unit stands
     numbers_intact: bool
     negated: bool
     respaced: bool  # only spaces and punctuation differ
@@ -58,14 +44,16 @@ def parts_of(passage: str) -> list[str]:
 
 def is_quoted(parts: Sequence[str], page: Haystack) -> bool:
     """Are all the parts on the page word for word, in order and on token boundaries?"""
+
+    def first(wording: str, start: int) -> Span | None:
+        return next(Pattern(wording, across_blocks=True).spans(page.folded, start), None)
+
     at = 0
     for part in parts:
+        span = first(part, at)
         # A quote copied from a Markdown source may bring its markup along.
-        wordings = dict.fromkeys((part, Haystack(part).visible))
-        spans = (
-            next(Pattern(w, across_blocks=True).spans(page.folded, at), None) for w in wordings
-        )
-        span = next(filter(None, spans), None)
+        if span is None and (bare := Haystack(part).visible) != part:
+            span = first(bare, at)
         if span is None:
             return False
         at = span[1]
@@ -74,8 +62,12 @@ def is_quoted(parts: Sequence[str], page: Haystack) -> bool:
 
 def find_rewording(passage: str, page: Haystack) -> Rewording | None:
     """What now stands in the passage's place, or None if it is gone."""
-    quoted = _tokens(Folded(passage))
-    found = (_compare(quoted, window) for window in _windows(passage, quoted, page))
+    quoted = tokens_of(passage)
+    found = (
+        _compare(quoted, run, window)
+        for window in _windows(passage, quoted, page)
+        for run in _counterparts(quoted, tokens_of(window))
+    )
     return min(filter(None, found), key=lambda rewording: rewording.cost, default=None)
 
 
@@ -83,147 +75,118 @@ def _windows(passage: str, quoted: list[Token], page: Haystack) -> Iterator[str]
     """The few stretches of the page that are most like the passage, found by its rarest words."""
     from rapidfuzz.fuzz import partial_ratio
 
-    lower, needle = page.folded.lower, Folded(passage).lower
+    lower, opening = page.folded.lower, Folded(passage[:300]).lower
     words = {token.key: token.start for token in quoted if token.value is None}
     longest = sorted(words, key=len, reverse=True)[:12]
     counts = {word: count for word in longest if (count := lower.count(word))}
-    slack = len(needle) // 2 + 40
     origins: dict[int, int] = {}  # where the passage would begin; near ones count once
     for word in sorted(counts, key=counts.__getitem__)[:5]:
-        for found in islice(re.finditer(re.escape(word), lower), _MOST_PLACES):
-            origin = max(0, found.start() - words[word])
-            origins.setdefault(origin // (slack // 2), origin)
+        at = -1
+        for _ in range(min(counts[word], _MOST_PLACES)):
+            at = lower.find(word, at + 1)
+            origin = max(0, at - words[word])
+            origins.setdefault(origin // (len(passage) // 4 + 1), origin)
 
     def likeness(origin: int) -> float:
-        return partial_ratio(
-            needle[:300], lower[max(0, origin - 20) : origin + len(needle[:300]) + 20]
-        )
+        return partial_ratio(opening, lower[max(0, origin - 20) : origin + len(opening) + 20])
 
+    slack = len(passage) // 2 + 40
     for origin in sorted(origins.values(), key=likeness, reverse=True)[:_MOST_ALIGNED]:
-        start, end = max(0, origin - slack), min(len(lower), origin + len(needle) + slack)
-        start, end = page.locate((start, end))
-        yield page.text[start:end]
-
-
-def _tokens(text: Folded) -> list[Token]:
-    tokens: list[Token] = []
-    done = 0
-    for atom, start, end in split(text):
-        if isinstance(atom, Mark):
-            continue
-        key = UNITS.get(atom.text, atom.text) if isinstance(atom, Unit) else atom.text
-        if key == "t" and text.lower.endswith("n'", 0, start):
-            key = "not"
-        opens = not tokens or _SENTENCE_END.search(text.lower, done, start) is not None
-        is_name = not opens and text.cased[start].isupper()
-        value = _value(atom)
-        span = text.source_span(start, end)
-        tokens.append(Token(key if value is None else _NUMBER, value, *span, opens, is_name))
-        done = end
-    return tokens
-
-
-def _value(atom: Atom) -> Hashable:
-    if isinstance(atom, Quantity):
-        number = atom.number
-        is_measure = number.currency or "." not in number.digits
-        return (number.value if is_measure else number.digits, number.currency)
-    if isinstance(atom, Day):
-        return atom.date[:3]
-    if isinstance(atom, Clock):
-        return atom.seconds
-    return atom.text if isinstance(atom, Value) else None
+        span = max(0, origin - slack), min(len(lower), origin + len(passage) + slack)
+        yield page.text[slice(*page.locate(span))]
 
 
 def _aligner(quoted: list[Token], other: list[Token]) -> SequenceMatcher[str]:
     return SequenceMatcher(None, [t.key for t in quoted], [t.key for t in other], autojunk=False)
 
 
-def _counterpart(quoted: list[Token], window: list[Token]) -> list[Token]:
-    """The run of the window that answers to the quote."""
-    blocks = _aligner(quoted, window).get_matching_blocks()[:-1]
-    # Keep the best run of blocks: a stray "the" from the sentence before is not the passage's.
-    best, run, score = (0.0, 0, 0), 0, 0.0
+def _best_run(blocks: list[Block], window: list[Token]) -> tuple[Block, Block]:
+    """Its first and last block. A stray "the" from the sentence before is not the passage's."""
+    best, run, score, done = (0.0, 0, 0), 0, 0.0, 0
     for index, block in enumerate(blocks):
-        if index:
-            score -= (block.b - blocks[index - 1].b - blocks[index - 1].size) / 2
+        crosses = any(token.opens_sentence for token in window[done : block.b + 1])
+        score -= (block.b - done) * (1 if crosses else 0.2)
         if score <= 0:
             run, score = index, 0.0
         score += block.size
-        best = max(best, (score, run, index))
+        best, done = max(best, (score, run, index)), block.b + block.size
+    return blocks[best[1]], blocks[best[2]]
+
+
+def _counterparts(quoted: list[Token], window: list[Token]) -> Iterator[list[Token]]:
+    """The runs of the window that answer to the quote. Look-alikes often stand side by side."""
+    start, end = _counterpart(quoted, window)
+    yield window[start:end]
+    for rest in (window[:start], window[end:]):
+        if len(rest) > len(quoted) / 2:
+            yield rest[slice(*_counterpart(quoted, rest))]
+
+
+def _counterpart(quoted: list[Token], window: list[Token]) -> Span:
+    blocks = _aligner(quoted, window).get_matching_blocks()[:-1]
     if not blocks:
-        return []
-    first, last = blocks[best[1]], blocks[best[2]]
+        return 0, 0
+    first, last = _best_run(blocks, window)
     start, end = first.b, last.b + last.size
     # Take in what replaced the quote's first and last words, and a "not" just ahead of it.
-    for _ in range(first.a + 2):
-        if start and not window[start].opens_sentence:
-            start -= 1
-    while start < first.b - first.a and window[start].key not in NEGATIONS:
+    while start > first.b - first.a - 2 and not window[start].opens_sentence:
+        start -= 1
+    while start < first.b - first.a and window[start].word not in NEGATIONS:
         start += 1
     for _ in range(len(quoted) - last.a - last.size):
         if end < len(window) and not window[end].opens_sentence:
             end += 1
-    return window[start:end]
+    return start, end
 
 
-def _compare(quoted: list[Token], window: str) -> Rewording | None:
-    found = _counterpart(quoted, _tokens(Folded(window)))
+def _compare(quoted: list[Token], found: list[Token], window: str) -> Rewording | None:
     aligner = _aligner(quoted, found)
     if not found or aligner.ratio() < SAME_PASSAGE:
         return None
-    cost, flips = 0.0, 0
-    replaced: list[Span] = []
+    cost, flips = 0, 0
+    standing: list[Span] = []
     revalued: list[Span] = []
     for change, start, end, new_start, new_end in aligner.get_opcodes():
         old, new = quoted[start:end], found[new_start:new_end]
         if change == "equal":
-            revalued += [
-                (a.start, a.end) for a, b in zip(old, new, strict=True) if a.value != b.value
-            ]
-            continue
-        # Another name suggests a sibling passage, about another plan or product.
-        cost += max(len(old), len(new)) + 2 * sum(token.is_name for token in old)
-        flips += sum(_are_opposite(a.key, b.key) for a in old for b in new)
-        if change == "replace":
-            replaced.append((old[0].start, old[-1].end))
-    numbers_intact = not revalued and _values(quoted) == _values(found)
-    closing = re.match(r"[.!?]?[)\"”’']?", window[found[-1].end :])
+            pairs = zip(old, new, strict=True)
+            revalued += [(was.start, was.end) for was, now in pairs if was.value != now.value]
+        else:
+            # Another name suggests a sibling passage, about another plan or product.
+            cost += max(len(old), len(new)) + 2 * sum(token.is_name for token in old)
+            flips += sum(are_opposite(was.word, now.word) for was in old for now in new)
+            if new and 0 < start < len(quoted) and _takes_place(new[0], quoted, start):
+                revalued.append((quoted[start].start, quoted[start].end))
+        # A whole clause that left either end of the passage has probably moved, not changed.
+        is_inner = change == "equal" or len(old) < _CLAUSE or 0 < start < end < len(quoted)
+        if old and new and is_inner:
+            standing.append((old[0].start, old[-1].end))
+    numbers_intact = not revalued and values_of(quoted) == values_of(found)
     return Rewording(
-        found=" ".join(
-            (window[found[0].start : found[-1].end] + (closing[0] if closing else "")).split()
-        ),
+        found=_as_written(found, window),
         cost=cost + len(revalued) / 2,
-        replaced=replaced,
+        standing=standing,
         revalued=revalued,
         numbers_intact=numbers_intact,
-        negated=abs(_negations(quoted) - _negations(found)) != flips,
-        respaced=numbers_intact and "".join(t.key for t in quoted) == "".join(t.key for t in found),
+        negated=abs(count_negations(quoted) - count_negations(found)) != flips,
+        respaced=numbers_intact and _letters(quoted) == _letters(found),
     )
 
 
-def _values(tokens: list[Token]) -> Counter[Hashable]:
-    """Each number with its unit, so that "30 days" to "30 hours" is a changed number too."""
-    following = [token.key for token in tokens[1:]] + [""]
-    return Counter(
-        (token.value, UNITS.get(word))
-        for token, word in zip(tokens, following, strict=True)
-        if token.value is not None
-    )
+def _takes_place(new: Token, quoted: list[Token], at: int) -> bool:
+    """Is it another unit, or a value put ahead of the old one: "costs $25 (was $20)"?"""
+    old = quoted[at]
+    if old.value is not None:
+        return new.value not in (None, old.value)
+    return quoted[at - 1].value is not None and old.word in UNITS and new.word in UNITS
 
 
-def _negations(tokens: list[Token]) -> int:
-    keys = [token.key for token in tokens]
-    # "No more than" is a limit and "not only" an addition.
-    return sum(
-        key in NEGATIONS
-        and "than" not in keys[at + 1 : at + 3]
-        and keys[at + 1 : at + 2] != ["only"]
-        for at, key in enumerate(keys)
-    )
+def _letters(tokens: list[Token]) -> str:
+    return "".join(token.word for token in tokens)
 
 
-def _are_opposite(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    prefixed = len(shorter) > 3 and any(longer == prefix + shorter for prefix in NEGATING_PREFIXES)
-    return prefixed or frozenset((one, other)) in OPPOSITES
+def _as_written(tokens: list[Token], window: str) -> str:
+    """With the marks that cling to either end, as in --force and C++."""
+    start = len(window[: tokens[0].start].rstrip(_OPENING_MARKS))
+    closing = _CLOSING_MARKS.match(window, tokens[-1].end)
+    return " ".join(window[start : closing.end() if closing else tokens[-1].end].split())

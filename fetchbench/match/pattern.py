@@ -27,7 +27,9 @@ _NOTES = r"(?:\^\d{1,3}|[*†‡]|\[\d{1,3}\]|(?<=[a-z]) \(\d{1,4}\)){0,3}"
 _SPACED = _NOTES + r"(?=\s){space}"
 _GAPS = {
     "none": "",
+    "notes": _NOTES,
     "optional": "{space}",
+    "noted": _NOTES + "{space}",
     "space": _SPACED,
     "flag": "-{space}",  # --dry-run is not --dry run
     "compound": rf"[-–]{{space}}|{_SPACED}|(?<=[a-z])(?=\d)",  # open source, open-source; GPT4
@@ -180,13 +182,11 @@ def _gap(left: Atom, between: str, right: Atom) -> str:
     hyphen = "-" in between
     if is_unspaced(left.text[-1]) or is_unspaced(right.text[0]) or left.text == "x":
         return "unit" if hyphen else "optional"
-    if "per" in (left.text, right.text) and (isinstance(left, Mark) or isinstance(right, Mark)):
+    marks = [atom for atom in (left, right) if isinstance(atom, Mark)]
+    if len(marks) == 1 and marks[0].text == "per":
         return "unit"
-    if isinstance(left, Mark) or isinstance(right, Mark):
-        marks = [atom.text[0] for atom in (left, right) if type(atom) is Mark]
-        if not between and _CLINGING.intersection(marks):
-            return "none"
-        return "unit" if hyphen else "optional"
+    if marks:
+        return "unit" if hyphen else _gap_beside_mark(left, between, right)
     if isinstance(left, Quantity) and isinstance(right, Unit):
         return "unit"
     if not between:
@@ -194,3 +194,10 @@ def _gap(left: Atom, between: str, right: Atom) -> str:
     if hyphen:
         return "dashed"
     return "space" if isinstance(left, Value) and isinstance(right, Value) else "compound"
+
+
+def _gap_beside_mark(left: Atom, between: str, right: Atom) -> str:
+    if not between and any(type(it) is Mark and it.text[0] in _CLINGING for it in (left, right)):
+        return "notes" if right.text == "." else "none"
+    ends_clause = right.text in ".,;:" or (left.text in ".,;:" and not isinstance(right, Mark))
+    return "noted" if ends_clause else "optional"

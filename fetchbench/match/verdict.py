@@ -28,7 +28,7 @@ class _Finding(NamedTuple):
 
 def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdict:
     """The first row of the verdict table (docs/matching.md) that applies. A reading a source."""
-    if question.skip is not None:
+    if question.skip:
         return Verdict(question.id, "skipped", detail=question.skip)
     if question.derived or not question.source:
         why = "the answer is derived" if question.derived else "there is no source"
@@ -63,7 +63,9 @@ def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict,
     warnings = [
         f"{fact} is on the page only in struck-through text"
         for fact in question.facts
-        if fact not in absent and all(_is_only_struck(fact, document) for document in documents)
+        if any(document.struck for document in documents)
+        and fact not in absent
+        and all(_is_only_struck(fact, document) for document in documents)
     ]
     if "renumbered" in states:
         warnings.append("the quoted passage is still there, but a number in it has changed")
@@ -116,27 +118,35 @@ def _find(passage: str, question: Question, documents: list[Document]) -> list[_
 def _weigh(quoted: str, rewording: Rewording, facts: Sequence[Fact]) -> _Finding:
     passage = Passage(quoted, rewording.found)
     before, after = Haystack(quoted, reduced=True), Haystack(rewording.found, reduced=True)
-    stated, changed, dropped = [], [], False
+    stated: list[Fact] = []
+    changed: list[Fact] = []
+    moved = False
     for fact in facts:
         wording = Fact(fact.any, fact.regex)  # its `near` may lie outside the passage
-        if places := list(before.find_all(wording)):
-            stated.append(fact)
-            kept = after.find(wording) is not None
-            dropped = dropped or not kept
-            if all(_overlaps(place, rewording.revalued) for place in places) or (
-                not kept
-                and any(
-                    _overlaps(place, rewording.replaced + rewording.revalued) for place in places
-                )
-            ):
-                changed.append(fact)
+        places = list(before.find_all(wording))
+        if not places:
+            continue
+        stated.append(fact)
+        if after.find(wording):
+            # "$25, up from $20" still holds $20, but not where the price stands. A regex or an
+            # alternative may allow the new value too.
+            is_changed = _is_single(fact) and all(_overlaps(p, rewording.revalued) for p in places)
+        else:
+            is_changed = any(_overlaps(p, rewording.standing) for p in places)
+            moved = True
+        if is_changed:
+            changed.append(fact)
     if changed:
         return _Finding("changed", passage, tuple(changed))
     if rewording.negated:
         return _Finding("negated", passage, tuple(stated))
-    if dropped:
+    if moved:
         return _Finding("gone", passage)
     return _Finding("close" if rewording.numbers_intact else "renumbered", passage)
+
+
+def _is_single(fact: Fact) -> bool:
+    return fact.regex is None and len(fact.any) == 1
 
 
 def _overlaps(match: Match, spans: Sequence[Span]) -> bool:

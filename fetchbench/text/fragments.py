@@ -95,8 +95,8 @@ class TagReader:
         name, rest = tag[2], tag[3]
         if _ATTRIBUTE.search(rest):
             return True  # even when a snippet ends before the tag does
-        if not tag[4]:
-            return False
+        if not tag[4] or not (name.islower() or name.isupper()):
+            return False  # <Directory> and </Directory> are some configuration's text
         if tag[1] or name in self._closed:
             return name in self._closed or name.lower() in _PLAINLY_TAGS
         plain = name in _PLAINLY_TAGS or (len(name) > 1 and name.lower() in _PLAINLY_TAGS)

@@ -13,7 +13,7 @@ from fetchbench.text.spacing import BLOCK
 
 # The parser's time is quadratic in depth. Browsers stop nesting at 512.
 _DEEPEST = 2000
-_TAG_NAME = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)")
+_TAG_NAME = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][a-zA-Z0-9-]*+)", re.DOTALL)
 _TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
 _TEMPLATE = re.compile(r"</?template(?=[\s>])", re.IGNORECASE)
 
@@ -38,7 +38,7 @@ def _is_too_deep(source: str) -> bool:
     depth = 0
     for slash, written in _TAG_NAME.findall(source):
         name = written.lower()
-        if not slash and name not in tags.VOID and name not in tags.SELF_ENDING:
+        if name and not slash and name not in tags.VOID and name not in tags.SELF_ENDING:
             unclosed[name] += 1
             depth += 1
             if depth > _DEEPEST:

@@ -15,7 +15,7 @@ from fetchbench.text.tags import is_html_document
 # Every branch starts with a literal, which lets the engine skip over prose at full speed. The
 # first four only save time: they take a plain code span, bold run or link in one step.
 _MARKUP = re.compile(
-    r"""`([^`\n\\]{1,200}+)`(?!`)
+    r"""`([^`\n\\*\]]{1,200}+)`(?!`)
     |\*\*(?<!\S\*\*)(\w[^\n\[\]\\`*_<&|~]{0,200}+)(?<!\s)\*\*(?!\*)
     |\[(?<!!\[)`([^`\n\\]{1,200}+)`\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
     |\[(?<!!\[)([^\n\[\]\\`*_<&|~]{1,200}+)\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
@@ -40,15 +40,18 @@ _TABLE_RULE = re.compile(r"\n[ \t|:]*+-[- \t:]*+\|[- \t|:]*+\r?(?:\n|\Z)")
 _TARGET = re.compile(
     r"""\]\((?:[ ]*+(?:<[^<>\n]*+>|(?:\\.|[^\s()\\]|\([^\s()]*+\)|(?<=-)\n)*+)
             (?:\s++(?:"(?:\\.|"(?![ ]*\))|[^"\\]){0,999}+"|'[^']{0,999}+'))?[ ]*+\)
-         |(?:https?://|/)(?:[^()\[\n]*+\)|[^\s\[]*+))  # with spaces in it, or cut short
+         |(?:[a-z]{0,10}+:|[/\#])(?:\\.|\([^()\[\n]*+\)|\n(?!\n)|[^()\[\n])*+\)  # with spaces
+         |(?:https?://|/)[^\s\[]*+)  # cut short
     |\]\[[\w -]{0,40}\]""",
     re.VERBOSE,
 )
 _CODE = re.compile(r"(`{1,3}+)((?:[^`\n]|\n(?![ \t\r]*+\n)|(?!\1)`){1,999}+)\1")
+_MARKUP_IN_CODE = re.compile(r"\]\((?:https?:|[./#]|[\w-]{1,80}+\.html)|\*\*[\w-]++\*\*")
 _RUN = re.compile(r"(.)\1*+")
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,40}\]:?")
 _SPECIAL_NAME = re.compile(r"__(?:[a-z_]{2,30}__(?:\(|\.\w)|(?:init|main|name|all|future|proto)__)")
 _PAGE_END = re.compile(r"</html\s*>", re.IGNORECASE)
+_SHORTEST_WRAPPED = 60  # converters wrap long headings, which then end at a blank line
 _LONGEST_INLINE = 2000  # an opening bracket or star further back than this closes nothing
 
 
@@ -76,6 +79,7 @@ class _MarkdownReader(TagReader):
         self._emphasis: dict[str, int] = {}  # where each kind of mark was opened
         self._row_end = -2  # the end of the last line seen to hold a pipe
         self._in_table = False
+        self._closing_ticks = -1  # of a code span whose content is being read
 
     def read(self, start: int) -> Edited:
         readers = {
@@ -88,7 +92,7 @@ class _MarkdownReader(TagReader):
         start = self._read_line_start(start)
         while found := search(source, start):
             start, end = found.span()
-            if content := found.lastindex:
+            if (content := found.lastindex) and start != self._closing_ticks:
                 self.edits += (start, found.start(content), ""), (found.end(content), end, "")
                 start = end
             else:
@@ -106,9 +110,9 @@ class _MarkdownReader(TagReader):
             # A block quote's lines are one block, and `42. That is all` is no list.
             return self.replace(start, line.end("quote")) if line["quote"] else start
         self.replace(start, end, BLOCK)
-        if kind == "heading":
+        if kind == "heading" and self._line_end(end) - start < _SHORTEST_WRAPPED:
             self.replace(self._line_end(end), self._line_end(end), BLOCK)
-        elif kind == "fence":
+        elif kind == "fence" and not line["quote"]:
             fence = re.escape(line["fence"][:3])
             if past := self._past(rf"\n[ \t>]*+{fence}[`~]*+[ \t\r]*+(?=\n|\Z)", end):
                 return self.replace(self.source.rfind("\n", end, past), past, BLOCK)
@@ -132,10 +136,13 @@ class _MarkdownReader(TagReader):
         return start + (1 if self.source[start + 1] == "\n" else 2)
 
     def _read_code(self, start: int) -> int:
-        code = _CODE.match(self.source, start)
+        code = None if start == self._closing_ticks else _CODE.match(self.source, start)
         if not code:
             return self.replace(start, self._run_end(start))
         self.replace(start, code.end(1))
+        if _MARKUP_IN_CODE.search(code[2]):  # as converters write <code><a>...</a></code>
+            self._closing_ticks = code.end(2)
+            return code.end(1)
         if start < self._row_end and self._in_table:  # a table escapes pipes even in code
             for pipe in re.finditer(r"\\\|", code[0]):
                 self.replace(start + pipe.start(), start + pipe.start() + 1)
@@ -161,7 +168,7 @@ class _MarkdownReader(TagReader):
             return end  # 2*3*4 and 2**10 are arithmetic, and `type_` opens nothing
         if after.strip():
             self._emphasis[mark] = start
-        if mark.startswith("**"):
+        if mark.startswith(("**", "__")):
             self.replace(start, end)  # even alone: the snippet may have lost its partner
         return end
 
@@ -203,5 +210,5 @@ class _MarkdownReader(TagReader):
                 or _TABLE_RULE.match(self.source, self._row_end) is not None
             )
             if self._in_table:
-                self.replace(self._row_end, self._row_end, BLOCK)
+                self.replace(line_start, line_start, BLOCK)
         return self.replace(start, start + 1, BLOCK) if self._in_table else start + 1

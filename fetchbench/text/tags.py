@@ -21,7 +21,7 @@ PREFORMATTED = _names("listing plaintext pre textarea xmp")
 # These draw a box of their own, so they part words but do not end a sentence.
 BOXES = _names("button input")
 VOID = _names("area base br col embed frame hr img input link meta param source track wbr")
-SELF_ENDING = _names("dd dt li option p rp rt tbody td tfoot th thead tr")
+SELF_ENDING = _names("dd dt li option p tbody td tfoot th thead tr")
 
 _DOCUMENT = re.compile(
     r"[\s\ufeff]*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html|head|body)[\s>]",

@@ -1,0 +1,3 @@
+from fetchbench.cli import main
+
+main(prog_name="fetchbench")

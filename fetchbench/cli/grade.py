@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from fetchbench.cli import context
+
+
+@click.command()
+@context.run_argument
+@click.option(
+    "--key",
+    "keys",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Grade with this key, joined to the run by id. Repeatable.",
+)
+@context.json_option
+def grade(run_name: str, keys: tuple[Path, ...], as_json: bool) -> None:
+    """Grade a stored run again, offline.
+
+    RUN is a run's id, its folder or "latest".
+
+    \b
+    Examples:
+      fetchbench grade --json
+      fetchbench grade latest --key keys/corrected.toml
+    """
+    from fetchbench.grade.grading import grade as grade_run
+    from fetchbench.workspace.keys import load_questions
+
+    key = load_questions([context.given_path(path) for path in keys]) if keys else None
+    context.print_scores(grade_run(context.stored_run(run_name), key), as_json=as_json)

@@ -1,0 +1,76 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fetchbench.cli import context
+
+if TYPE_CHECKING:
+    from fetchbench.store import Run
+    from fetchbench.workspace import Workspace
+
+
+@click.command()
+@click.option(
+    "-p",
+    "--provider",
+    "providers",
+    metavar="NAME",
+    multiple=True,
+    help="Only this one. Repeatable.",
+)
+@click.option("--dry-run", is_flag=True, help="Count the calls, and send nothing.")
+@click.option(
+    "--resume", metavar="RUN", help="Go on with a run: make only the calls that it lacks."
+)
+@click.option("--unverified", is_flag=True, help="Also grade questions that no page can confirm.")
+@context.json_option
+def run(
+    providers: tuple[str, ...], dry_run: bool, resume: str | None, unverified: bool, as_json: bool
+) -> None:
+    """Verify the key, call each provider once, and print the boards.
+
+    The run is stored in snapshots/. Exits with 1 if a provider was not measured.
+
+    \b
+    Examples:
+      fetchbench run --dry-run
+      fetchbench run -p exa -p tavily
+      fetchbench run --resume latest
+    """
+    from fetchbench.grade.grading import grade
+    from fetchbench.store import find_run
+
+    workspace = context.workspace()
+    resumed = find_run(resume, workspace.root) if resume else None
+    if dry_run:
+        from fetchbench.cli.dry_run import print_plan
+
+        print_plan(workspace, providers, resumed, unverified=unverified, as_json=as_json)
+        return
+    card = grade(
+        record_showing_progress(
+            workspace, providers=providers, unverified=unverified, resume=resumed
+        )
+    )
+    context.print_scores(card, as_json=as_json)
+    if any(row.n and not row.measured for row in card.rows):
+        resuming = context.command_line("run", "--resume", card.run.id)
+        click.echo(f"To measure the rest once that is mended: {resuming}", err=True)
+    click.get_current_context().exit(0 if card.complete else 1)
+
+
+def record_showing_progress(workspace: "Workspace", **options: Any) -> "Run":
+    import asyncio
+
+    from fetchbench.record.recording import record
+    from fetchbench.report.terminal.progress import ProgressDisplay
+
+    progress = ProgressDisplay(context.console(stderr=True))
+    try:
+        with progress:
+            return asyncio.run(record(workspace, progress=progress, **options))
+    except KeyboardInterrupt:
+        if progress.run_id:
+            resuming = context.command_line("run", "--resume", progress.run_id)
+            click.echo(f"\nStopped. Finished calls are kept. To go on: {resuming}", err=True)
+        raise

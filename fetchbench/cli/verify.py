@@ -1,0 +1,34 @@
+import click
+
+from fetchbench.cli import context
+
+
+@click.command()
+@context.json_option
+def verify(as_json: bool) -> None:
+    """Re-fetch every source and check the key against it.
+
+    Exits with 1 if a question failed or its source could not be read.
+
+    \b
+    Example:
+      fetchbench verify
+    """
+    import asyncio
+
+    from fetchbench.record.verify import verify as verify_key
+    from fetchbench.report.document import verification_document
+    from fetchbench.report.terminal.progress import ProgressDisplay
+    from fetchbench.report.terminal.verdicts import print_verdicts, verdict_counts
+
+    workspace = context.workspace()
+    with ProgressDisplay(context.console(stderr=True)) as progress:
+        verified = asyncio.run(verify_key(workspace, progress))
+    if as_json:
+        context.print_json(verification_document(verified.checked_at, verified.verdicts))
+    else:
+        console = context.console()
+        print_verdicts(console, workspace.questions, verified.verdicts)
+        when = f"{verified.checked_at:%Y-%m-%d %H:%M} UTC"
+        console.print(f"Verified on {when}: {verdict_counts(verified.verdicts)}.")
+    click.get_current_context().exit(int(verified.needs_a_look))

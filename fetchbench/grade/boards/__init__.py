@@ -1,0 +1,11 @@
+"""The boards, in the order in which they are shown."""
+
+from fetchbench.grade.boards.blocked import BLOCKED
+from fetchbench.grade.boards.board import Board
+from fetchbench.grade.boards.search import SEARCH
+from fetchbench.grade.boards.texts import ANSWER, DOCS, FETCH
+from fetchbench.store.records import BoardName
+
+BOARDS: dict[BoardName, Board] = {
+    board.name: board for board in (SEARCH, FETCH, BLOCKED, ANSWER, DOCS)
+}

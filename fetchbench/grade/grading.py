@@ -1,0 +1,77 @@
+"""Grading a whole run."""
+
+from collections.abc import Iterator, Sequence
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.doubts import doubts_about
+from fetchbench.grade.evidence import PageTexts
+from fetchbench.grade.pairs import pair_rows
+from fetchbench.grade.rows import Marking
+from fetchbench.grade.scorecard import Row, Scorecard
+from fetchbench.grade.selection import Selection
+from fetchbench.grade.standing import mapping_notes, why_not_measured
+from fetchbench.model import Question
+from fetchbench.store import Run
+from fetchbench.store.records import CallKey
+from fetchbench.store.signature import signature
+
+
+def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
+    """With the key frozen in the run, or with another that is joined to it by id."""
+    selections = [Selection(run, n + 1, key) for n in range(max(1, len(run.checks)))]
+    first, pages, settings = selections[0], PageTexts(run), run.manifest.settings
+    day = (run.checks[0].at if run.checks else run.manifest.started).date()
+    rows = [row for name in run.manifest.selected for row in _rows(run, name, selections, pages)]
+    boards = {
+        name: tuple(sorted(on_board, key=_place))
+        for name in BOARDS
+        if (on_board := [row for row in rows if row.board == name])
+    }
+    run.blobs.check_all()  # also those that no score needed, such as the raw pages
+    baseline = settings.run.baseline
+    return Scorecard(
+        run=run,
+        signature=signature(first.questions, first.pages, settings.mirrors, day),
+        date=day,
+        boards=boards,
+        pairs=tuple(p for name in boards for p in pair_rows(BOARDS[name], boards[name], baseline)),
+        questions=tuple(first.questions),
+        pages=tuple(first.pages),
+        verdicts=tuple(first.verdicts),
+        dropped=tuple(first.dropped),
+        warnings=tuple(doubts_about(run)),
+    )
+
+
+def _rows(run: Run, name: str, selections: Sequence[Selection], pages: PageTexts) -> Iterator[Row]:
+    spec, turn = run.providers[name], _turn_of(run, name, selections)
+    day = (run.checks[turn].at if run.checks else run.manifest.started).date()
+    given = selections[turn].given_to(spec)
+    if not given:
+        reason = "no question was left to ask it. See the dropped questions, and its `classes`"
+        yield Row(board=spec.kind, provider=name, date=day, n=0, answered=0, reason=reason)
+        return
+    markings = [Marking(run, name, BOARDS[board], items, pages) for board, items in given.items()]
+    notes = mapping_notes(run, name, markings)
+    if turn:
+        notes.append(f"finished on {day}, over 24 hours after the run began, and verified again")
+    for marking in markings:
+        yield marking.row(day, why_not_measured(run, name, markings), notes)
+
+
+def _turn_of(run: Run, name: str, selections: Sequence[Selection]) -> int:
+    """The check under which the provider finished: the one before its last call, or a later one."""
+    for turn in range(run.checks_before.get(name, 1) - 1, len(selections) - 1):
+        given = selections[turn].given_to(run.providers[name])
+        last = run.providers[name].repeats - 1
+        if all(CallKey(name, b, i.id, last) in run.calls for b in given for i in given[b]):
+            return turn
+    return len(selections) - 1
+
+
+def _place(row: Row) -> tuple[bool, bool, list[float], str]:
+    scores = [
+        (1 if score.lower_is_better else -1) * ((row.scores or {}).get(score.name) or 0.0)
+        for score in BOARDS[row.board].scores
+    ]
+    return not row.measured, row.reference, scores, row.provider

@@ -1,0 +1,132 @@
+"""What grading gives. It holds scores and spans; the texts stay on disk, in the run."""
+
+from datetime import date
+from typing import Any
+
+from msgspec import Struct
+
+from fetchbench.model import Question, TruthPage, Verdict
+from fetchbench.store import Run
+from fetchbench.store.plan import Item
+from fetchbench.store.records import BoardName, Call
+
+Scores = dict[str, float | None]
+Interval = tuple[float, float]
+
+
+class Span(Struct, frozen=True):
+    """Where a fact stands: in the graded text of a result, or in the text of its page."""
+
+    result: int  # from 0
+    start: int
+    end: int
+
+
+class Mark(Struct, frozen=True, kw_only=True):
+    """One call, graded."""
+
+    call: Call
+    answered: bool
+    reason: str = ""  # why it was not answered
+    scores: Scores
+    found: tuple[Span | None, ...]  # for each fact or phrase, in the reply
+    on_pages: tuple[Span | None, ...] = ()  # and in the result pages that were read
+    urls: tuple[str, ...] = ()  # of all the results, by rank
+    context_chars: int = 0
+    cost: float | None = None  # as the provider reported it
+    details: dict[str, Any] = {}  # what only this board has to say
+
+
+class Cell(Struct, frozen=True):
+    """One question and one provider: a mark for each rollout, and their mean scores."""
+
+    item: Item
+    marks: tuple[Mark, ...]
+    scores: Scores
+
+    @property
+    def answered(self) -> bool:
+        return any(mark.answered for mark in self.marks)
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    """One provider on one board. It has `cells` and `scores` only if it was measured."""
+
+    board: BoardName
+    provider: str
+    date: date
+    n: int
+    answered: int
+    reason: str | None = None  # why it was not measured
+    reference: bool = False  # shown, but never ranked or paired
+    scores: Scores | None = None
+    intervals: dict[str, Interval | None] | None = None
+    latency_ms: float | None = None
+    context_chars: float | None = None
+    notes: tuple[str, ...] = ()
+    details: dict[str, Any] = {}  # what only this board has to say, ready for JSON
+    cells: dict[str, Cell] = {}
+
+    @property
+    def measured(self) -> bool:
+        return self.reason is None
+
+    @property
+    def ranked(self) -> bool:
+        return self.measured and not self.reference
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for cell in self.cells.values() for mark in cell.marks]
+
+
+class Pair(Struct, frozen=True, kw_only=True):
+    """`a` minus `b` on one score, over the questions that both were given."""
+
+    board: BoardName
+    score: str
+    a: str
+    b: str
+    n: int
+    wins: int
+    ties: int
+    losses: int
+    difference: float
+    interval: Interval | None
+    p: float
+    p_adjusted: float
+    test: str
+    detectable: float | None
+
+    @property
+    def distinguishable(self) -> bool:
+        return self.p_adjusted < 0.05
+
+
+class Dropped(Struct, frozen=True):
+    """A question or page that no score covers."""
+
+    id: str
+    verdict: str
+    reason: str
+
+
+class Scorecard(Struct, frozen=True, kw_only=True):
+    run: Run
+    signature: str
+    date: date
+    boards: dict[BoardName, tuple[Row, ...]]  # best first; then reference and unmeasured rows
+    pairs: tuple[Pair, ...]
+    questions: tuple[Question, ...]  # those graded
+    pages: tuple[TruthPage, ...]
+    verdicts: tuple[Verdict, ...]
+    dropped: tuple[Dropped, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.boards.values() for row in rows]
+
+    @property
+    def complete(self) -> bool:
+        return all(row.measured for row in self.rows)

@@ -1,0 +1,90 @@
+"""Which questions a run is graded on, by its own key or a corrected one, and why not the rest."""
+
+from collections.abc import Sequence
+
+from fetchbench.grade.scorecard import Dropped
+from fetchbench.match.verdict import judge
+from fetchbench.model import Question, TruthPage, Verdict
+from fetchbench.store import Run
+from fetchbench.store.plan import Item, assignments, is_graded, sources_to_read, valid_items
+from fetchbench.store.records import BoardName
+from fetchbench.workspace.specs import AnySpec
+
+
+class Selection:
+    """What stood after the run's first so many checks."""
+
+    def __init__(self, run: Run, checks: int, key: Sequence[Question] | None) -> None:
+        self._run, self._checks = run, run.checks[:checks]
+        self._asked, self.pages = valid_items(run.manifest, self._checks)
+        self.questions, self.dropped = self._asked, list[Dropped]()
+        self.verdicts = list(self._checks[-1].verdicts if self._checks else ())
+        if key is not None:
+            self._join(key)
+        unverified = run.manifest.unverified
+        self.dropped[:0] = [
+            Dropped(verdict.id, verdict.verdict, why_dropped(verdict))
+            for verdict in self.verdicts
+            if not is_graded(verdict, unverified=unverified)
+        ]
+        truths = self._checks[-1].truths if self._checks else ()
+        self.dropped += [Dropped(t.id, "unconfirmed", t.problem) for t in truths if t.problem]
+
+    def given_to(self, spec: AnySpec) -> dict[BoardName, list[Item]]:
+        """What the provider was asked, with today's facts."""
+        by_id = {question.id: question for question in self.questions}
+        given: dict[BoardName, list[Item]] = {}
+        for board, items in assignments(spec, self._asked, self.pages).items():
+            current = (i if isinstance(i, TruthPage) else by_id.get(i.id) for i in items)
+            kept = [item for item in current if item and not (board == "fetch" and _derived(item))]
+            if kept:
+                given[board] = kept
+        return given
+
+    def _join(self, key: Sequence[Question]) -> None:
+        asked = {question.id: question for question in self._asked}
+        stored = [(check.at.date(), {p.url: p for p in check.sources}) for check in self._checks]
+        unverified = self._run.manifest.unverified
+        self.questions, self.verdicts = [], []
+        for question in key:
+            if reason := _why_not_joined(question, asked.get(question.id)):
+                self.dropped.append(Dropped(question.id, "left out", reason))
+                continue
+            urls = sources_to_read(question)
+            verdicts = [
+                judge(question, [pages[url].reading() for url in urls], day)
+                for day, pages in stored
+            ]
+            refusal = next((v for v in verdicts if not is_graded(v, unverified=unverified)), None)
+            self.verdicts += [refusal] if refusal else verdicts[-1:]
+            if refusal is None:
+                self.questions.append(question)
+        in_key = {question.id for question in key}
+        self.dropped += [
+            Dropped(id, "left out", "not in this key") for id in asked if id not in in_key
+        ]
+
+
+def why_dropped(verdict: Verdict) -> str:
+    """A verdict's grounds, in one line."""
+    if verdict.verdict == "unverified":
+        return "no page states its answer; `--unverified` grades it anyway"
+    missing = ", ".join(f'"{fact}"' for fact in verdict.missing)
+    parts = (verdict.reason, verdict.detail, missing and f"missing {missing}")
+    return "; ".join(part for part in parts if part)
+
+
+def _why_not_joined(question: Question, asked: Question | None) -> str | None:
+    if asked is None:
+        return "it was never asked in this run"
+    if question.question != asked.question:
+        return "its question changed since the run"
+    if sorted(question.source) != sorted(asked.source):
+        return "its source changed since the run"
+    if sources_to_read(question) and not sources_to_read(asked):
+        return "its source was not read in this run"
+    return None
+
+
+def _derived(item: Item) -> bool:
+    return isinstance(item, Question) and item.derived

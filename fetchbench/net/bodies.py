@@ -1,0 +1,66 @@
+"""Reading a body with a cap that holds after decompression, which httpx's own decoding lacks."""
+
+import zlib
+from collections.abc import AsyncIterable, Mapping
+
+ACCEPTED_ENCODINGS = "gzip, deflate"
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Malformed(Exception):
+    pass
+
+
+async def read_body(chunks: AsyncIterable[bytes], headers: Mapping[str, str], cap: int) -> bytes:
+    declared = headers.get("content-length", "")
+    if declared.isdecimal() and len(declared) < 20 and int(declared) > cap:
+        raise TooLarge
+    encoding = headers.get("content-encoding", "").strip().lower()
+    if encoding in ("br", "zstd", "compress") or "," in encoding:
+        raise Malformed(f"compressed with {encoding}, which was not offered")
+    inflater = _Inflater() if encoding in ("gzip", "x-gzip", "deflate") else None
+    parts, size, received = [], 0, 0
+    async for chunk in chunks:
+        part = inflater.feed(chunk, cap - size + 1) if inflater else chunk
+        size, received = size + len(part), received + len(chunk)
+        if max(size, received) > cap:
+            raise TooLarge
+        parts.append(part)
+    if inflater and received and not inflater.finished:
+        raise Malformed("the compressed body is cut short")
+    return b"".join(parts)
+
+
+class _Inflater:
+    """gzip of one member or several, zlib, or the bare deflate that some servers send."""
+
+    def __init__(self) -> None:
+        self._stream: zlib._Decompress | None = None
+        self._waiting = b""  # until there are two bytes to tell the format by
+
+    @property
+    def finished(self) -> bool:
+        return self._stream is not None and self._stream.eof
+
+    def feed(self, data: bytes, room: int) -> bytes:
+        data, self._waiting, parts = self._waiting + data, b"", []
+        while data and room > 0:
+            if self._stream is None or self._stream.eof:
+                if len(data) < 2:
+                    self._waiting = data
+                    break
+                gzip = data.startswith(b"\x1f\x8b")
+                if self._stream and not gzip:
+                    break  # padding after the end, which browsers also ignore
+                wrapped = gzip or (data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0)
+                self._stream = zlib.decompressobj(47 if wrapped else -15)
+            try:
+                parts.append(self._stream.decompress(data, room))
+            except zlib.error as error:
+                raise Malformed(f"the compressed body is damaged ({error})") from None
+            room -= len(parts[-1])
+            data = self._stream.unused_data
+        return b"".join(parts)

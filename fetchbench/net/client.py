@@ -1,0 +1,226 @@
+"""One HTTP request, timed. No redirect is followed, no cookie is kept and nothing is retried."""
+
+import asyncio
+import os
+import ssl
+import time
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import AsyncIterable
+from functools import cached_property
+from typing import Any, cast
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+from msgspec import Struct
+
+from fetchbench.errors import InputError
+from fetchbench.net.bodies import ACCEPTED_ENCODINGS, Malformed, TooLarge, read_body
+from fetchbench.store.blobs import Blob
+from fetchbench.store.records import Exchange, WireError
+from fetchbench.version import __version__
+
+USER_AGENT = f"fetchbench/{__version__}"
+
+_DEFAULT_HEADERS = {
+    "user-agent": USER_AGENT,
+    "accept": "*/*",
+    "accept-encoding": ACCEPTED_ENCODINGS,
+}
+# Many servers close an idle connection at 5 s. Sending just then would look like their fault.
+_ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=3)
+_MOST_IDLE_POOLS = 96  # well under macOS's default of 256 open files
+_ERRORS: tuple[tuple[type[Exception] | tuple[type[Exception], ...], WireError, str], ...] = (
+    ((httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError), "connect", "no connection"),
+    ((httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError), "setup", "not a valid URL"),
+    (httpx.LocalProtocolError, "setup", "not a valid request"),
+    (Malformed, "malformed", "malformed reply"),
+    ((httpx.TransportError, OSError), "dropped", "dropped connection"),
+)
+
+
+class Request(Struct, frozen=True):
+    method: str
+    url: str
+    headers: dict[str, str] = {}
+    body: bytes | None = None
+    step: str = ""
+
+
+class Client:
+    """Each request gets a pool of one connection: a shared pool costs several times the CPU."""
+
+    def __init__(self) -> None:
+        self._idle: dict[tuple[str, ...], list[httpx.AsyncHTTPTransport]] = defaultdict(list)
+        self._idle_count = 0
+        self._proxies = getproxies()
+
+    async def aclose(self) -> None:
+        pools, self._idle = self._idle, defaultdict(list)
+        for transport in (transport for idle in pools.values() for transport in idle):
+            await transport.aclose()
+
+    async def warm_up(self) -> None:
+        """Load what httpx loads at its first request, before anything is being timed."""
+        import anyio
+
+        await anyio.lowlevel.checkpoint()
+        await httpx.AsyncHTTPTransport(verify=self._no_tls).aclose()
+
+    def proxy_for(self, url: str) -> str | None:
+        if not self._proxies:
+            return None
+        parts = httpx.URL(url)
+        proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
+        if not proxy or proxy_bypass(parts.netloc.decode()):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    async def send(
+        self, request: Request, *, deadline: float, max_bytes: int, address: str = ""
+    ) -> Exchange:
+        """`deadline` is on the event loop's clock. `address` pins the host to a checked IP."""
+        clock, reply = _Clock(), dict[str, Any]()
+        try:
+            async with asyncio.timeout_at(deadline):
+                await self._exchange(request, address, max_bytes, clock, reply)
+        except TimeoutError:
+            connected = clock.sent is not None
+            reply["error"] = "timeout" if connected else "connect"
+            reply["detail"] = "timeout" if connected else "no connection (timeout)"
+        except TooLarge:
+            reply |= {"error": "too_large", "detail": f"over the cap of {max_bytes / 2**20:g} MB"}
+        except Exception as error:
+            reply["error"], reply["detail"] = _classify(error)
+        return Exchange(
+            method=request.method,
+            url=request.url,
+            request_headers=request.headers,
+            request=None if request.body is None else Blob(request.body),
+            step=request.step,
+            **clock.figures(),
+            **reply,
+        )
+
+    async def _exchange(
+        self,
+        request: Request,
+        address: str,
+        max_bytes: int,
+        clock: "_Clock",
+        reply: dict[str, Any],
+    ) -> None:
+        url, proxy = httpx.URL(request.url), self.proxy_for(request.url)
+        named = {name.lower() for name in request.headers}
+        headers = {n: v for n, v in _DEFAULT_HEADERS.items() if n not in named} | request.headers
+        extensions: dict[str, Any] = {"trace": clock.note}
+        if url.userinfo and "authorization" not in named:
+            headers["authorization"] = basic_auth(url.username, url.password)
+        pool = (url.scheme, url.netloc.decode(), address)
+        if address and not proxy:
+            headers["host"], extensions["sni_hostname"] = pool[1], url.raw_host.decode()
+            url = url.copy_with(host=address)
+        encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+        outgoing = httpx.Request(
+            request.method, url, headers=encoded, content=request.body, extensions=extensions
+        )
+        transport = self._take(pool, proxy)
+        try:
+            response = await transport.handle_async_request(outgoing)
+            reply |= {"status": response.status_code, "headers": _header_table(response)}
+            chunks = cast("AsyncIterable[bytes]", response.stream)
+            try:
+                reply["body"] = Blob(await read_body(chunks, reply["headers"], max_bytes))
+                clock.stop()
+            finally:
+                await response.aclose()
+        except BaseException:
+            await asyncio.shield(transport.aclose())
+            raise
+        await self._put_back(pool, transport)
+
+    def _take(self, pool: tuple[str, ...], proxy: str | None) -> httpx.AsyncHTTPTransport:
+        if idle := self._idle.get(pool):
+            self._idle_count -= 1
+            return idle.pop()
+        tls = self._tls if pool[0] == "https" or proxy else self._no_tls
+        try:
+            return httpx.AsyncHTTPTransport(verify=tls, limits=_ONE_CONNECTION, proxy=proxy)
+        except (ImportError, ValueError, httpx.InvalidURL):
+            raise InputError(
+                "The proxy named by HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used. Give an "
+                "http:// or https:// URL, or install socksio for a SOCKS proxy."
+            ) from None
+
+    async def _put_back(self, pool: tuple[str, ...], transport: httpx.AsyncHTTPTransport) -> None:
+        self._idle[pool] = [*self._idle.pop(pool, ()), transport]  # now the most recently used
+        self._idle_count += 1
+        if self._idle_count > _MOST_IDLE_POOLS:
+            stalest = self._idle.pop(next(iter(self._idle)))
+            self._idle_count -= len(stalest)
+            for old in stalest:
+                await old.aclose()
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        bundles = filter(os.environ.get, ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))
+        variable = next(bundles, None)
+        try:
+            if variable:
+                return ssl.create_default_context(cafile=os.environ[variable])
+            return httpx.create_ssl_context()
+        except OSError:
+            raise InputError(
+                f"{variable} does not name a readable file of certificates. Mend or unset it."
+            ) from None
+
+    @cached_property
+    def _no_tls(self) -> ssl.SSLContext:
+        """Trusts nobody, and spares plain HTTP the loading of certificates."""
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+class _Clock:
+    """Latency starts when the request is written: after any queue, DNS, TCP and TLS."""
+
+    def __init__(self) -> None:
+        self.began = time.perf_counter()
+        self.sent: float | None = None
+        self.ended: float | None = None
+
+    async def note(self, event: str, _: object) -> None:
+        if event.endswith("send_request_headers.started"):
+            self.sent = time.perf_counter()
+
+    def stop(self) -> None:
+        self.ended = time.perf_counter()
+
+    def figures(self) -> dict[str, Any]:
+        ended = self.ended or time.perf_counter()
+        sent = self.sent or ended
+        return {
+            "latency_ms": round((ended - sent) * 1000, 1),
+            "connect_ms": round((sent - self.began) * 1000, 1),
+        }
+
+
+def basic_auth(user: str, password: str) -> str:
+    return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
+
+
+def _header_table(response: httpx.Response) -> dict[str, str]:
+    table: dict[str, str] = {}
+    for raw_name, raw_value in response.headers.raw:
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("utf-8", "replace")
+        joiner = "\n" if name == "set-cookie" else ", "
+        table[name] = f"{table[name]}{joiner}{value}" if name in table else value
+    return table
+
+
+def _classify(error: Exception) -> tuple[WireError, str]:
+    for kinds, wire_error, words in _ERRORS:
+        if isinstance(error, kinds):
+            # httpx quotes a header that it refuses, and the header may be a key.
+            cause = "check its headers" if words == "not a valid request" else str(error)
+            return wire_error, f"{words} ({cause or type(error).__name__})"
+    raise error

@@ -1,0 +1,63 @@
+"""Serving the practice web and its stand-in providers on loopback."""
+
+import contextlib
+import json
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from fetchbench.practice.services import Service, make_services
+from fetchbench.practice.site import Page, respond
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+    services: Mapping[str, Service]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Server
+
+    def handle(self) -> None:
+        with contextlib.suppress(OSError):  # a browser hangs up when it has seen enough
+            super().handle()
+
+    def do_GET(self) -> None:
+        self._send(respond(self.path, {n.lower(): value for n, value in self.headers.items()}))
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        try:
+            status, reply = 200, self.server.services[self.path](json.loads(body))
+        except (KeyError, ValueError, TypeError) as error:
+            status, reply = 400, {"error": f"not a request that this stand-in knows: {error!r}"}
+        self._send(Page(status, {"content-type": "application/json"}, json.dumps(reply).encode()))
+
+    def _send(self, page: Page) -> None:
+        self.send_response_only(page.status)
+        for name, value in (page.headers | {"content-length": str(len(page.body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(page.body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def practice_web() -> Iterator[str]:
+    """Gives the server's URL. A page at https://HOST/PATH is served at /HOST/PATH."""
+    with tempfile.TemporaryDirectory() as scratch:
+        services = make_services(Path(scratch))
+    with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.services = services
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -1,0 +1,43 @@
+"""The stand-in providers of the practice web. Each takes a JSON request and gives a JSON reply."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fetchbench.practice.site import write_corpus
+from fetchbench.providers.fts import SearchEngine
+from fetchbench.providers.index import index_folders
+from fetchbench.text.pool import ParserPool
+
+Service = Callable[[Any], Any]
+
+
+def make_services(scratch: Path) -> dict[str, Service]:
+    """By path. `scratch` is an empty folder for the crawls."""
+    write_corpus(scratch / "current")
+    write_corpus(scratch / "old", outdated=True)
+    current, old = asyncio.run(_index(scratch / "current", scratch / "old"))
+    return {
+        "/api/current/search": partial(_search, current),
+        "/api/old/search": partial(_search, old),
+    }
+
+
+async def _index(*folders: Path) -> list[SearchEngine]:
+    parsers = ParserPool()
+    try:
+        return [await index_folders({"https://": folder}, parsers) for folder in folders]
+    finally:
+        await parsers.aclose()
+
+
+def _search(engine: SearchEngine, request: Any) -> Any:
+    hits = engine.search(
+        str(request["query"]),
+        count=int(request.get("limit", 5)),
+        snippet_chars=int(request.get("chars", 600)),
+        titles_only=request.get("in") == "titles",
+    )
+    return {"hits": hits}

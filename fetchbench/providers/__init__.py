@@ -1,0 +1,1 @@
+"""A question or URL in, exchanges out: HTTP, MCP, commands, local readers and agent lanes."""

@@ -1,0 +1,71 @@
+"""Any HTTP API, called as its settings describe."""
+
+import re
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import orjson
+
+from fetchbench.net.client import Request
+from fetchbench.providers.provider import Provider, Services, Task, Wire
+from fetchbench.providers.templates import Values, fill, fill_text, values_of
+from fetchbench.workspace.specs.http import HttpSpec
+
+_SCHEME_AND_HOST = re.compile(r"https?://[^/?]*")
+_FORM = "application/x-www-form-urlencoded"
+
+
+class HttpProvider(Provider):
+    def __init__(self, spec: HttpSpec, _: Services) -> None:
+        self._spec = spec
+
+    async def call(self, task: Task, wire: Wire) -> None:
+        await wire.send(build_request(self._spec, values_of(task, self._spec.count)))
+
+
+def build_request(spec: HttpSpec, values: Values) -> Request:
+    headers = {name: fill_text(text, values, _for_header) for name, text in spec.headers.items()}
+    declared = next((v for n, v in headers.items() if n.lower() == "content-type"), None)
+    body = None
+    if spec.body is not None:
+        body = _encode(fill(spec.body, values), declared or "")
+        if declared is None:
+            headers["content-type"] = "application/json"
+    method = (spec.method or ("GET" if body is None else "POST")).upper()
+    return Request(method, _url(spec, values), headers, body)
+
+
+def _url(spec: HttpSpec, values: Values) -> str:
+    template = spec.url
+    if spec.base_url and (origin := _SCHEME_AND_HOST.match(template)):
+        template = spec.base_url.rstrip("/") + template[origin.end() :]
+    path, _, query = template.partition("?")
+    # In a path, as in https://reader.example/{url}, a URL keeps its own punctuation.
+    kept = ":/?&=@%+,;" if "{url}" in path else "/" if "{repo}" in path else ""
+    path = fill_text(path, values, lambda text: quote(text, safe=kept))
+    query = fill_text(query, values, lambda text: quote(text, safe=""))
+    query = "&".join(filter(None, (query, _form(fill(spec.params, values)))))
+    return f"{path}?{query}" if query else path
+
+
+def _encode(body: Any, content_type: str) -> bytes:
+    if isinstance(body, dict) and content_type.startswith(_FORM):
+        return _form(body).encode()
+    if isinstance(body, str) and content_type and "json" not in content_type:
+        return body.encode()
+    return orjson.dumps(body)
+
+
+def _form(table: dict[str, Any]) -> str:
+    """A list repeats its name. Anything but text is written as JSON writes it."""
+    pairs = [
+        (name, item if isinstance(item, str) else orjson.dumps(item).decode().strip('"'))
+        for name, value in table.items()
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    return urlencode(pairs, quote_via=quote)
+
+
+def _for_header(text: str) -> str:
+    """A line break in a question must not start a header of its own."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())

@@ -1,0 +1,183 @@
+"""Reading a URL ourselves. Sources, result pages and truth are all read this one way."""
+
+import asyncio
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import msgspec
+
+from fetchbench.model import Reading, Unreadable, Wall
+from fetchbench.net.addresses import AddressPolicy
+from fetchbench.net.browser import (
+    INSTALL_HINT,
+    Browser,
+    BrowserUnavailable,
+    Rendering,
+    find_browser,
+)
+from fetchbench.net.client import Client
+from fetchbench.net.pages import Mirrors, PageFetcher
+from fetchbench.net.redaction import redacted, redacted_text
+from fetchbench.store.blobs import Blob
+from fetchbench.store.records import Exchange, Page, WireError
+from fetchbench.text.pool import ParserPool
+from fetchbench.text.worker import Job, Parsed
+from fetchbench.workspace import Workspace
+
+_BY_ERROR: dict[str, Unreadable] = {"timeout": "timeout", "too_large": "too_large"}
+_BY_STATUS: dict[int, Unreadable] = {
+    **dict.fromkeys((401, 402, 403, 407, 429, 451, 999), "blocked"),
+    **dict.fromkeys((404, 410), "gone"),
+}
+_BY_WALL: dict[str, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
+# A browser gets no further than we did with a login, a rate limit or a missing page.
+_WORTH_A_BROWSER = ("js_shell", "challenge", "captcha", "block", "consent")
+
+
+class PageReader:
+    """Owns the connections, parser processes and browser that one command needs."""
+
+    def __init__(
+        self, workspace: Workspace, trusted: Iterable[str] = (), *, headed: bool = False
+    ) -> None:
+        self.settings, self._secrets = workspace.settings.run, workspace.secrets
+        policy = AddressPolicy(
+            [*_written_urls(workspace), *trusted], allow_private=self.settings.allow_private
+        )
+        self.mirrors = Mirrors(workspace.settings.mirrors)
+        self.client, self.parsers = Client(), ParserPool()
+        self.fetcher = PageFetcher(self.client, self.settings, policy, self.mirrors)
+        self._in_flight = asyncio.Semaphore(self.settings.concurrency)
+        path = find_browser(self.settings.browser)
+        self.browser = (
+            Browser(path, policy, headed=headed, mirror=self.mirrors.real) if path else None
+        )
+
+    @property
+    def why_no_browser(self) -> str:
+        if self.settings.browser:
+            return f"no browser was found: {INSTALL_HINT}"
+        return "the browser is turned off: remove `browser = false` from [run]"
+
+    async def __aenter__(self) -> Self:
+        if self.browser:
+            await self.browser.__aenter__()
+        return self
+
+    async def __aexit__(self, *exc_info: Any) -> None:
+        await self.client.aclose()
+        await self.parsers.aclose()
+        if self.browser:
+            await self.browser.__aexit__(*exc_info)
+
+    async def read(self, url: str) -> Page:
+        """With a plain request, and then with the browser if the page needs one."""
+        async with self.fetcher.turn_of(url), self._in_flight:
+            deadline = asyncio.get_running_loop().time() + self.settings.page_timeout
+            hops = await self.fetcher.fetch(self._secrets.restore_origin(url), deadline)
+            page = await self.page_of(url, hops)
+        if not (self.browser and _needs_browser(page.summary)):
+            return page
+        try:
+            rendered = await self.render(url)
+        except BrowserUnavailable:
+            return page
+        best = rendered if _rank(rendered.summary) >= _rank(page.summary) else page
+        return msgspec.structs.replace(best, exchanges=page.exchanges + rendered.exchanges)
+
+    async def render(self, url: str, **options: Any) -> Page:
+        """With the browser alone. `options` are those of `Browser.render`."""
+        async with self.fetcher.turn_of(url):
+            rendering = await self.visit(url, **{"deadline": self.settings.page_timeout} | options)
+        page = await self.page_of(url, [exchange_of(url, rendering)])
+        screenshot = Blob(rendering.screenshot) if rendering.screenshot else None
+        return msgspec.structs.replace(page, screenshot=screenshot)
+
+    async def visit(self, url: str, **options: Any) -> Rendering:
+        if self.browser is None:
+            raise BrowserUnavailable(self.why_no_browser)
+        real = self._secrets.restore_origin(url)
+        return await self.browser.render(real, max_bytes=self.settings.max_page_bytes, **options)
+
+    async def page_of(self, url: str, hops: list[Exchange]) -> Page:
+        """Reduce the last hop, and say whether it is the page."""
+        exchanges = tuple(redacted(hop, self._secrets, sent_secrets=False) for hop in hops)
+        last, parsed = exchanges[-1], Parsed()
+        final_url = self.mirrors.named(last.url)
+        if not last.error:
+            content_type = last.headers.get("content-type")
+            job = Job("page", last.read(), content_type, final_url, last.status, last.headers)
+            parsed = await self.parsers.parse(job)
+        problem, detail = _problem(last, parsed)
+        summary = Reading(
+            url=url,
+            final_url=final_url,
+            status=last.status,
+            via="browser" if last.method == "BROWSER" else "http",
+            document=msgspec.structs.replace(parsed.document, text=""),
+            wall=parsed.wall,
+            problem=problem,
+            detail=detail,
+        )
+        text = Blob(redacted_text(parsed.document.text, self._secrets.redact_reply))
+        return Page(at=datetime.now(UTC), summary=summary, text=text, exchanges=exchanges)
+
+
+def exchange_of(url: str, rendering: Rendering) -> Exchange:
+    errors: dict[str, WireError] = {"timeout": "timeout", "too_large": "too_large"}
+    headers, body = rendering.headers, rendering.download
+    if body is None:  # the DOM, whatever charset the page came in
+        headers = headers | {"content-type": "text/html; charset=utf-8"}
+        body = rendering.html.encode("utf-8", "replace")
+    return Exchange(
+        method="BROWSER",
+        url=rendering.final_url or url,
+        status=rendering.status,
+        headers=headers,
+        body=Blob(body),
+        error=errors.get(rendering.problem, "dropped") if rendering.problem else None,
+        detail=rendering.detail,
+        latency_ms=round(rendering.latency_ms, 1),
+    )
+
+
+def _written_urls(workspace: Workspace) -> list[str]:
+    """The origins that the user wrote down, which are allowed even if private."""
+    settings = workspace.settings
+    urls = [url for question in workspace.questions for url in (*question.source, *question.also)]
+    urls += [*(page.url for page in workspace.pages), *settings.mirrors, *settings.mirrors.values()]
+    for spec in settings.providers.values():
+        sent = workspace.secrets.expand(spec.sent).values()
+        urls += [value for value in sent if isinstance(value, str) and value.startswith("http")]
+    return urls
+
+
+def _problem(last: Exchange, parsed: Parsed) -> tuple[Unreadable | None, str]:
+    wall = parsed.wall
+    if last.error:
+        return _BY_ERROR.get(last.error, "error"), last.detail
+    if last.status and not 200 <= last.status < 300:
+        sure_block = wall and wall.sure and wall.kind not in _BY_WALL
+        problem = _BY_STATUS.get(last.status, "blocked" if sure_block else "error")
+        return problem, f"HTTP {last.status}" + (f", {_in_words(wall)}" if wall else "")
+    if parsed.failure:
+        return "error", parsed.failure
+    if wall and (wall.sure or not parsed.document.text.strip()):
+        return _BY_WALL.get(wall.kind, "blocked"), _in_words(wall)
+    return (None, "") if parsed.document.text.strip() else ("no_text", "the page has no text")
+
+
+def _in_words(wall: Wall) -> str:
+    return wall.kind.replace("_", " ") + (f" ({wall.vendor})" if wall.vendor else "")
+
+
+def _needs_browser(reading: Reading) -> bool:
+    if reading.wall:
+        return reading.wall.kind in _WORTH_A_BROWSER
+    return reading.status == 403
+
+
+def _rank(reading: Reading) -> tuple[bool, bool]:
+    readable = reading.problem is None
+    return readable, readable and reading.wall is None

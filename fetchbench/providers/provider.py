@@ -1,0 +1,81 @@
+"""The one shape of every provider: a task goes in, and exchanges are left on the wire."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from msgspec import Struct
+
+from fetchbench.model import Question
+from fetchbench.net.client import Client, Request
+from fetchbench.providers.pages import PageReader
+from fetchbench.replies import Reply
+from fetchbench.store.plan import Item
+from fetchbench.store.records import Exchange
+from fetchbench.workspace import Workspace
+
+
+class NotReady(Exception):
+    """Our set-up keeps a provider from starting. The message gives the remedy."""
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    """All that a provider may know of a question or page: never its facts."""
+
+    query: str = ""
+    url: str = ""
+    library: str = ""
+    repo: str = ""
+
+    @classmethod
+    def of(cls, item: Item, *, fetch: bool) -> "Task":
+        if not isinstance(item, Question):
+            return cls(url=item.url)
+        if fetch:
+            return cls(url=item.source[0])
+        return cls(query=item.question, library=item.library or "", repo=item.repo or "")
+
+
+class Wire:
+    """One attempt at a call. It keeps each exchange, so none is lost when the deadline falls."""
+
+    def __init__(self, client: Client, deadline: float, max_bytes: int) -> None:
+        self.deadline = deadline  # on the event loop's clock
+        self.max_bytes = max_bytes
+        self.exchanges: list[Exchange] = []
+        self._client = client
+
+    async def send(self, request: Request) -> Exchange:
+        exchange = await self._client.send(
+            request, deadline=self.deadline, max_bytes=self.max_bytes
+        )
+        self.exchanges.append(exchange)
+        return exchange
+
+
+class Answer(Struct, frozen=True):
+    """A finished call: every attempt's exchanges, redacted, and what the last one came to."""
+
+    exchanges: tuple[Exchange, ...]
+    reply: Reply
+
+    @property
+    def latency_ms(self) -> float:
+        return round(sum(e.latency_ms for e in self.exchanges if not e.retried), 1)
+
+
+class Services(Struct, frozen=True):
+    """What providers share."""
+
+    workspace: Workspace
+    pages: PageReader
+    others: Mapping[str, Callable[[Task], Awaitable[Answer]]]  # paced and retried, by name
+
+
+class Provider:
+    async def start(self) -> None:
+        """Get ready, before any call is timed. May raise NotReady."""
+
+    async def call(self, task: Task, wire: Wire) -> None:
+        raise NotImplementedError
+
+    async def aclose(self) -> None:
+        """Let go of what `start` took."""

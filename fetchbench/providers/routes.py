@@ -1,0 +1,22 @@
+"""From a provider's settings to the code that calls it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fetchbench.providers.http import HttpProvider
+from fetchbench.providers.index import IndexProvider
+from fetchbench.providers.provider import Provider, Services
+from fetchbench.providers.readers import ReaderProvider
+from fetchbench.workspace.specs import AnySpec
+from fetchbench.workspace.specs.http import HttpSpec
+from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
+
+_PROVIDERS: dict[type, Callable[[Any, Services], Provider]] = {
+    HttpSpec: HttpProvider,
+    ReaderSpec: ReaderProvider,
+    IndexSpec: IndexProvider,
+}
+
+
+def make_provider(spec: AnySpec, services: Services) -> Provider:
+    return _PROVIDERS[type(spec)](spec.with_secrets(services.workspace.secrets), services)

@@ -1,0 +1,32 @@
+"""Filling `{query}` and its kin into a request. What is filled in is never read again."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+
+from fetchbench.providers.provider import Task
+from fetchbench.workspace.secrets import map_strings
+from fetchbench.workspace.specs.base import PLACEHOLDER
+
+Values = Mapping[str, str | int]
+
+
+def values_of(task: Task, count: int) -> dict[str, str | int]:
+    return msgspec.structs.asdict(task) | {"count": count}
+
+
+def fill_text(template: str, values: Values, escape: Callable[[str], str] = str) -> str:
+    return PLACEHOLDER.sub(
+        lambda found: escape(str(values[found[1]])) if found[1] in values else found[0], template
+    )
+
+
+def fill(template: Any, values: Values) -> Any:
+    """In nested tables and lists. A placeholder that stands alone keeps its value's type."""
+
+    def filled(text: str) -> Any:
+        alone = PLACEHOLDER.fullmatch(text)
+        return values[alone[1]] if alone and alone[1] in values else fill_text(text, values)
+
+    return map_strings(template, filled)

@@ -1,0 +1,1 @@
+"""The only stage with a network or a clock: verify, plan, call, read, resume."""

@@ -1,0 +1,79 @@
+"""A run from start to finish. A resumed run takes the same steps, and skips what is done."""
+
+import contextlib
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from fetchbench.providers.pages import PageReader
+from fetchbench.providers.roster import start_callers
+from fetchbench.record.calls import Dispatcher
+from fetchbench.record.lag import watch_lag
+from fetchbench.record.planning import new_manifest, pending_calls, select, tool_versions
+from fetchbench.record.progress import SILENT, Progress
+from fetchbench.record.results import read_result_pages
+from fetchbench.record.resuming import providers_to_resume
+from fetchbench.record.scribe import Scribe
+from fetchbench.record.truth import confirm_pages
+from fetchbench.record.verify import verify_questions
+from fetchbench.store import Run
+from fetchbench.store.records import Check, Finish, Resumption
+from fetchbench.store.writer import RunWriter, create_run
+from fetchbench.workspace import Workspace
+
+CHECK_HOLDS = timedelta(hours=24)
+
+
+async def record(
+    workspace: Workspace,
+    *,
+    providers: Sequence[str] = (),
+    unverified: bool = False,
+    resume: Path | None = None,
+    progress: Progress = SILENT,
+) -> Run:
+    reader = PageReader(workspace)  # first, so that a wrong `browser` leaves no empty run
+    select(workspace, providers)
+    folder = resume or create_run(
+        workspace.root, new_manifest(workspace, providers, unverified=unverified)
+    )
+    with RunWriter(folder) as writer, contextlib.closing(Scribe(writer)) as scribe:
+        run = writer.run
+        if resume:
+            specs = providers_to_resume(run, workspace)
+            await scribe.write(Resumption(at=_now(), providers=specs, tools=tool_versions()))
+        progress.started(run.id)
+        async with reader:
+            if not run.checks or (_now() - run.checks[-1].at > CHECK_HOLDS and pending_calls(run)):
+                await _check(scribe, reader, progress)
+            pending = {
+                n: c for n, c in pending_calls(run).items() if not providers or n in providers
+            }
+            async with start_callers(pending, workspace, reader) as callers, watch_lag() as lags:
+                await Dispatcher(scribe, reader, progress).make(pending, callers)
+            if run.manifest.settings.run.read_pages:
+                await read_result_pages(scribe, reader, progress)
+        lags = sorted(lags) or [0.0]
+        p95 = lags[int(0.95 * (len(lags) - 1))]
+        await scribe.write(Finish(at=_now(), lag_p95_ms=p95, lag_max_ms=lags[-1]))
+    return run
+
+
+async def _check(scribe: Scribe, reader: PageReader, progress: Progress) -> None:
+    manifest = scribe.run.manifest
+    verified = await verify_questions(manifest.questions, reader, progress, scribe.keep)
+    check = Check(
+        at=verified.checked_at,
+        verdicts=verified.verdicts,
+        sources=tuple(verified.pages.values()),
+        truths=await confirm_pages(manifest.pages, reader, progress),
+    )
+    if reader.browser and reader.browser.version:
+        check = msgspec.structs.replace(check, tools={"browser": reader.browser.version})
+    await scribe.write(check)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)

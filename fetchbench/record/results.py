@@ -1,0 +1,27 @@
+"""Reading the pages that search results point to: each URL once, for all providers."""
+
+from fetchbench.providers.pages import PageReader
+from fetchbench.record.progress import Progress
+from fetchbench.record.scribe import Scribe
+from fetchbench.record.tasks import together
+from fetchbench.replies import reply_of
+
+_STAGE = "Reading result pages"
+
+
+async def read_result_pages(scribe: Scribe, reader: PageReader, progress: Progress) -> None:
+    """After the calls, so that this work cannot slow the clock that times them."""
+    run = scribe.run
+    searches = (
+        c for c in run.calls.values() if c.board == "search" and c.provider not in run.halts
+    )
+    wanted = (url for call in searches for url in reply_of(call, run.providers).pages_to_read)
+    urls = [url for url in dict.fromkeys(wanted) if url and url not in run.pages]
+    if urls:
+        progress.begin(_STAGE, len(urls))
+
+    async def read(url: str) -> None:
+        await scribe.write(await reader.read(url))
+        progress.advance(_STAGE)
+
+    await together(map(read, urls))

@@ -1,0 +1,48 @@
+"""A raw reply to results and an outcome. Pure, so mending a mapping costs no call."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from fetchbench.replies.mapped import read_mapped
+from fetchbench.replies.reply import RawDocument, Reply, Result
+from fetchbench.store.records import Call, Exchange
+from fetchbench.text.extract import extract
+from fetchbench.workspace.specs import AnySpec
+from fetchbench.workspace.specs.local import ReaderSpec
+
+__all__ = ["RawDocument", "Reply", "Result", "read_reply", "reply_of"]
+
+
+def read_reply(
+    spec: AnySpec, exchanges: Sequence[Exchange], others: Mapping[str, AnySpec]
+) -> Reply:
+    """`others` holds the providers that this one relies on."""
+    counted = [exchange for exchange in exchanges if not exchange.retried]
+    if not counted:
+        return Reply(outcome="failed", reason="no reply")
+    if isinstance(spec, ReaderSpec):
+        return _read_page(counted[-1])
+    return read_mapped(spec, counted[-1])
+
+
+def reply_of(call: Call, providers: Mapping[str, AnySpec]) -> Reply:
+    """A stored call, read again with the run's latest mapping. A document gains its text."""
+    reply = read_reply(providers[call.provider], call.exchanges, providers)
+    if reply.document is None:
+        return reply
+    if call.text is None and call.outcome == "failed":  # reducing it ran out of time or memory
+        return Reply(outcome="failed", reason=call.reason)
+    document = reply.document
+    text = call.text.text() if call.text else extract(document.body, document.content_type).text
+    return msgspec.structs.replace(reply, results=(Result(text=text, reduced=True),))
+
+
+def _read_page(exchange: Exchange) -> Reply:
+    """Our readers have no account, so every refusal is the page's."""
+    if exchange.error:
+        ours = exchange.error == "setup"
+        return Reply(outcome="setup" if ours else "failed", reason=exchange.detail)
+    if exchange.status and not 200 <= exchange.status < 300:
+        return Reply(outcome="failed", reason=f"the page answered HTTP {exchange.status}")
+    return Reply(document=RawDocument(exchange.read(), exchange.headers.get("content-type")))

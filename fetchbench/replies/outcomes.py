@@ -1,0 +1,79 @@
+"""Whose failure? An exchange's status and error, and a provider's own signals, to an outcome."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+
+from fetchbench.replies.paths import search
+from fetchbench.replies.reply import Reply
+from fetchbench.store.records import Exchange, Outcome
+from fetchbench.workspace.specs.mapping import Signal
+
+NOT_JSON: Any = object()
+
+_BY_ERROR: dict[str, Outcome] = {"connect": "unreachable", "setup": "setup"}
+# A 403 may be a bad key or the target page's refusal, so it counts only if no call escapes it.
+_BY_STATUS: dict[int, Outcome] = {
+    401: "bad_key",
+    402: "no_credit",
+    403: "denied",
+    407: "setup",
+    429: "rate_limited",
+}
+_WORDS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+_LONGEST_QUOTE = 160
+
+
+def parse_json(body: bytes) -> Any:
+    """The reply's JSON, or NOT_JSON. A snippet cut in the middle of an emoji is forgiven."""
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        lenient = json.loads(
+            body.decode(json.detect_encoding(body), "replace"),
+            strict=False,
+            parse_constant=lambda _: None,
+        )
+        return orjson.loads(_HALF_A_PAIR.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return NOT_JSON
+
+
+def settled_by_signals(
+    exchange: Exchange, body: bytes, data: Any, signals: Sequence[Signal] = ()
+) -> Reply | None:
+    """The reply if this exchange is an error or says "no results"; None if it is to be read."""
+    if exchange.error:
+        return Reply(outcome=_BY_ERROR.get(exchange.error, "failed"), reason=exchange.detail)
+    status = exchange.status or 200
+    means = next((s.means for s in signals if _fits(s, status, body, data)), None)
+    if means == "empty":
+        return Reply()
+    if means is None and 200 <= status < 300:
+        return None
+    return failure(means or _BY_STATUS.get(status, "failed"), exchange, body)
+
+
+def failure(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
+    """A reply whose reason quotes the start of what the provider said."""
+    said = " ".join(body[: 4 * _LONGEST_QUOTE].decode("utf-8", "replace").split())[:_LONGEST_QUOTE]
+    status = f"HTTP {exchange.status}" if exchange.status else "error"
+    if exchange.status and 300 <= exchange.status < 400:
+        status += ", a redirect, which is not followed"
+    reason = f"{status}: {said}" if said else status
+    words = _WORDS.get(outcome)
+    return Reply(outcome=outcome, reason=f"{words} ({reason})" if words else reason)
+
+
+def _fits(signal: Signal, status: int, body: bytes, data: Any) -> bool:
+    return (
+        (not signal.status or status in signal.status)
+        and (not signal.contains or signal.contains.lower().encode() in body.lower())
+        and (not signal.when or (data is not NOT_JSON and bool(search(signal.when, data))))
+    )

@@ -1,0 +1,1 @@
+"""What grading gave, for people and for other programs. Pure, like grading."""

@@ -1,0 +1,66 @@
+"""The JSON documents of `run`, `grade` and `verify`. A released field never changes its meaning."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from fetchbench.grade.scorecard import Row, Scorecard
+from fetchbench.model import Verdict
+
+
+def scorecard_document(card: Scorecard) -> dict[str, Any]:
+    manifest = card.run.manifest
+    document: dict[str, Any] = msgspec.to_builtins(
+        {
+            "run": card.run.id,
+            "signature": card.signature,
+            "date": card.date,
+            "practice": manifest.practice,
+            "boards": {
+                name: [_row(card, row) for row in rows] for name, rows in card.boards.items()
+            },
+            "pairs": card.pairs,
+            "verdicts": dict(sorted(Counter(v.verdict for v in card.verdicts).items())),
+            "dropped": card.dropped,
+            "mirrors": manifest.settings.mirrors,
+            "warnings": card.warnings,
+        }
+    )
+    return document
+
+
+def _row(card: Scorecard, row: Row) -> dict[str, Any]:
+    spec = card.run.providers[row.provider]
+    return {
+        "provider": row.provider,
+        "status": "measured" if row.measured else "not_measured",
+        "reason": row.reason,
+        "reference": row.reference,
+        "n": row.n,
+        "answered": row.answered,
+        "latency_ms": row.latency_ms and round(row.latency_ms, 2),
+        "context_chars": row.context_chars,
+        "scores": row.scores,
+        "intervals": row.intervals,
+        "date": row.date,
+        "preset": spec.use,
+        "profile": spec.profile,
+        "notes": row.notes,
+        **row.details,
+    }
+
+
+def verification_document(checked_at: datetime, verdicts: Iterable[Verdict]) -> dict[str, Any]:
+    return {
+        "checked_at": f"{checked_at:%Y-%m-%dT%H:%M:%SZ}",
+        "questions": msgspec.to_builtins(list(verdicts)),
+    }
+
+
+def as_json(document: Any) -> str:
+    """ASCII only, so that it is the same bytes in every locale, and inert on a terminal."""
+    return json.dumps(msgspec.to_builtins(document), indent=2).replace("\x7f", "\\u007f")

@@ -1,0 +1,1 @@
+"""Output for a terminal, within 100 columns."""

@@ -1,0 +1,115 @@
+"""One question, laid open: each fact found in its context, and each fact missed."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from fetchbench.errors import InputError
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.evidence import PageTexts, facts_of
+from fetchbench.grade.scorecard import Mark, Row, Scorecard, Span
+from fetchbench.model import Fact, Question
+from fetchbench.replies import reply_of
+from fetchbench.report.excerpts import excerpt
+from fetchbench.report.figures import duration, percent
+from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.store import Run
+from fetchbench.store.plan import Item
+from fetchbench.store.signature import K
+from fetchbench.urls import without_fragment
+from fetchbench.workspace.fields import did_you_mean
+
+_RAW_REPLY_SHOWN = 1200
+
+
+def print_explanation(console: Console, card: Scorecard, id: str, provider: str | None) -> None:
+    run = card.run
+    items = [item for item in run.manifest.items if item.id == id]
+    _check_names(run, id, provider, known=bool(items))
+    for item in items:  # a question and a page may share an id
+        _print_item(console, card, item)
+        is_page = not isinstance(item, Question)
+        for row in card.rows:
+            if provider in (None, row.provider) and (row.board == "blocked") == is_page:
+                _print_row(console, run, row, item)
+
+
+def _check_names(run: Run, id: str, provider: str | None, *, known: bool) -> None:
+    if not known:
+        ids = [item.id for item in run.manifest.items]
+        hint = did_you_mean(id, ids) or f" Its ids begin: {', '.join(ids[:5])}."
+        raise InputError(f'Run {run.id} has no question or page "{id}".{hint}')
+    if provider is not None and provider not in (names := run.manifest.selected):
+        hint = did_you_mean(provider, names) or f" It has: {', '.join(names)}."
+        raise InputError(f'Run {run.id} has no provider "{provider}".{hint}')
+
+
+def _print_item(console: Console, card: Scorecard, item: Item) -> None:
+    console.print(shown(item.id, "bold") + shown(f"  {item.class_}", "dim"))
+    for line in (item.question, *item.source) if isinstance(item, Question) else (item.url,):
+        console.print(shown(line))
+    for dropped in card.dropped:
+        if dropped.id == item.id:
+            console.print(shown(f"Dropped ({dropped.verdict}): {dropped.reason}", "yellow"))
+
+
+def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
+    if row.reason:
+        console.print()
+        console.print(
+            shown(row.provider, "bold") + shown(f"  not measured: {row.reason}", "yellow")
+        )
+        calls = (
+            c for c in run.made if (c.provider, c.board, c.id) == (row.provider, row.board, item.id)
+        )
+        for call in list(calls)[-1:]:
+            raw = call.exchanges[-1].read()[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")
+            console.print(indented(f"Its reply began: {raw}" if raw else "No reply.", style="dim"))
+    elif cell := row.cells.get(item.id):
+        for mark in cell.marks:
+            console.print()
+            console.print(_heading(row, mark, rollouts=len(cell.marks)))
+            _print_mark(console, run, mark, facts_of(cell.item))
+
+
+def _heading(row: Row, mark: Mark, rollouts: int) -> Text:
+    parts = [row.board, *([f"rollout {mark.call.rollout + 1}"] if rollouts > 1 else [])]
+    parts += [f"{s.name} {percent(mark.scores[s.name])}" for s in BOARDS[row.board].scores]
+    parts.append(duration(mark.call.latency_ms))
+    return shown(row.provider, "bold") + Text(f"  {', '.join(parts)}", "dim")
+
+
+def _print_mark(console: Console, run: Run, mark: Mark, facts: Sequence[Fact]) -> None:
+    if not mark.answered:
+        console.print(indented(f"The call failed: {mark.reason}", style="red"))
+        return
+    results, pages = reply_of(mark.call, run.providers).results, PageTexts(run)
+    ranked = mark.call.board == "search"
+    if ranked:
+        _print_results(console, run, mark)
+    for number, (fact, span) in enumerate(zip(facts, mark.found, strict=True)):
+        where = f" in result {span.result + 1}" if span and ranked else ""
+        label = Text("found  ", "green") if span else Text("missed ", "red")
+        console.print(indented(label + shown(str(fact), "bold") + Text(where)))
+        if span:
+            console.print(indented(in_context(results[span.result].graded_text, span), 9))
+        if mark.on_pages and (on_page := mark.on_pages[number]):
+            text = pages.text(without_fragment(mark.urls[on_page.result]))
+            lead = Text(f"on page {on_page.result + 1}: ", "dim")
+            console.print(indented(lead + in_context(text, on_page), 9))
+
+
+def _print_results(console: Console, run: Run, mark: Mark) -> None:
+    for rank, url in enumerate(mark.urls[:K], 1):
+        page = run.pages.get(without_fragment(url))
+        problem = f" (unreadable: {page.summary.detail})" if page and page.summary.problem else ""
+        console.print(indented(f"{rank}. {url or 'no URL'}{problem}", style="dim"))
+    if not mark.urls:
+        console.print(indented("No results.", style="dim"))
+
+
+def in_context(text: str, span: Span) -> Text:
+    """The match is bracketed as well as coloured, for output that has no colour."""
+    before, match, after = excerpt(text, span.start, span.end)
+    return shown(before.lstrip()) + shown(f"«{match}»", "bold green") + shown(after.rstrip())

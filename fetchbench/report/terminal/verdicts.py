@@ -1,0 +1,57 @@
+"""What verification found."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from rich.console import Console
+from rich.text import Text
+
+from fetchbench.grade.selection import why_dropped
+from fetchbench.model import Question, Verdict
+from fetchbench.report.terminal.screen import indented, shown
+
+_STYLES = {"failed": "red", "unreadable": "red", "close": "yellow", "manual": "yellow"}
+_ORDER = ("exact", "close", "facts", "manual", "failed", "unreadable", "unverified", "skipped")
+
+
+def verdict_counts(verdicts: Iterable[Verdict]) -> str:
+    counts = Counter[str](verdict.verdict for verdict in verdicts)
+    return ", ".join(f"{counts[name]} {name}" for name in _ORDER if counts[name]) or "no questions"
+
+
+def print_verdicts(
+    console: Console, questions: Sequence[Question], verdicts: Sequence[Verdict]
+) -> None:
+    """Only those with something to say."""
+    for question, verdict in zip(questions, verdicts, strict=True):
+        if verdict.verdict not in ("exact", "facts") or verdict.warnings:
+            print_verdict(console, question, verdict)
+
+
+def print_verdict(console: Console, question: Question, verdict: Verdict) -> None:
+    label = Text(f"{verdict.verdict:<11}", _STYLES.get(verdict.verdict, "dim"))
+    console.print(label + shown(question.id, "bold"))
+    if verdict.verdict in _STYLES:
+        for url in question.source:
+            console.print(indented(url, 11, "dim"))
+    if grounds := why_dropped(verdict):
+        console.print(indented(grounds, 11))
+    for passage in verdict.passages:
+        if passage.found:
+            console.print(indented(word_diff(passage.quoted, passage.found), 11))
+    for warning in verdict.warnings:
+        console.print(indented(warning, 11, "yellow"))
+
+
+def word_diff(before: str, after: str) -> Text:
+    """Marked as git marks it, [-old-]{+new+}, so that it reads without colour too."""
+    old, new, parts = before.split(), after.split(), []
+    for change, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        removed, added = " ".join(old[i:j]), " ".join(new[k:m])
+        if change == "equal":
+            parts.append(shown(removed))
+        else:
+            gone = shown(f"[-{removed}-]" if removed else "", "red")
+            parts.append(gone + shown(f"{{+{added}+}}" if added else "", "green"))
+    return Text(" ").join(parts)

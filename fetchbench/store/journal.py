@@ -1,0 +1,54 @@
+"""records.jsonl: one record to a line, each sealed with a hash that covers all before it."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from fetchbench.errors import RunError
+from fetchbench.store.blobs import BlobFolder
+from fetchbench.store.records import AnyRecord
+
+# A line is `{"seal":"<64 hex digits>","record":<record>}`, so its parts lie at fixed offsets.
+_OPENING, _MIDDLE, _ENDING = b'{"seal":"', b'","record":', b"}"
+_RECORD_STARTS = len(_OPENING) + 64 + len(_MIDDLE)
+
+
+class Journal:
+    def __init__(self, path: Path, manifest: bytes, blobs: BlobFolder) -> None:
+        self.path = path
+        self.seal = hashlib.sha256(manifest).hexdigest()  # of all that was read or written
+        self.size = 0  # in bytes, without a torn last line
+        self._encoder = msgspec.json.Encoder(enc_hook=blobs.encode)
+        self._decoder = msgspec.json.Decoder(AnyRecord, dec_hook=blobs.decode)
+
+    def read(self) -> Iterator[AnyRecord]:
+        """A last line with no line end was cut off in the writing, and is passed over."""
+        with self.path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if not line.endswith(b"\n"):
+                    return
+                content = line.rstrip(b"\r\n")  # git on Windows may have changed the line ends
+                record = content[_RECORD_STARTS : -len(_ENDING)]
+                if self._sealed(record) != content:
+                    raise self._damaged(number, "does not match its hash, or run.json was changed")
+                self.size += len(line)
+                try:
+                    yield self._decoder.decode(record)
+                except (msgspec.DecodeError, ValueError, RecursionError) as error:
+                    raise self._damaged(number, f"is not a record ({error})") from None
+
+    def line_for(self, record: AnyRecord) -> bytes:
+        """The next line. Its blobs are written first, so that no line names a missing file."""
+        return self._sealed(self._encoder.encode(record)) + b"\n"
+
+    def _sealed(self, record: bytes) -> bytes:
+        self.seal = hashlib.sha256(self.seal.encode() + record).hexdigest()
+        return b"".join((_OPENING, self.seal.encode(), _MIDDLE, record, _ENDING))
+
+    def _damaged(self, number: int, cause: str) -> RunError:
+        return RunError(
+            f"The run in {self.path.parent} is damaged or was edited: line {number} of "
+            f"{self.path.name} {cause}. Restore it from a copy, or make a new run."
+        )

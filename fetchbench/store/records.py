@@ -1,0 +1,158 @@
+"""The run format: what run.json and each line of records.jsonl hold. See docs/runs.md.
+
+A released field keeps its name and meaning. A new one needs a default, so that old runs open.
+"""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from fetchbench.model import Question, Reading, TruthPage, Verdict
+from fetchbench.store.blobs import Blob
+from fetchbench.workspace.settings import Settings
+from fetchbench.workspace.specs import AnySpec
+
+BoardName = Literal["search", "fetch", "blocked", "answer", "docs", "agent"]
+
+# Why an exchange has no reply. `setup` is a request that could not be made at all.
+WireError = Literal["connect", "timeout", "dropped", "too_large", "malformed", "refused", "setup"]
+
+Outcome = Literal[
+    "answered", "failed", "unreachable", "denied", "rate_limited", "bad_key", "no_credit", "setup"
+]
+
+# These say nothing of a provider's quality. Each stops it, and resuming makes the call again.
+HALTING: tuple[Outcome, ...] = ("rate_limited", "bad_key", "no_credit", "setup")
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    """Everything that was fixed before the first request."""
+
+    format: int
+    id: str
+    started: datetime
+    rules: int
+    tools: dict[str, str]
+    settings: Settings
+    selected: tuple[str, ...]  # the providers to measure; `settings` also has those they rely on
+    unverified: bool = False
+    practice: bool = False
+    questions: tuple[Question, ...] = ()
+    pages: tuple[TruthPage, ...] = ()
+
+    @property
+    def items(self) -> list[Question | TruthPage]:
+        return [*self.questions, *self.pages]
+
+
+class Exchange(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One request and its reply. A route other than HTTP names itself in `method`."""
+
+    method: str
+    url: str
+    request_headers: dict[str, str] = {}
+    request: Blob | None = None
+    status: int | None = None
+    headers: dict[str, str] = {}  # names in lower case
+    body: Blob | None = None
+    error: WireError | None = None
+    detail: str = ""
+    latency_ms: float = 0.0  # from the request's first byte to the reply's last
+    connect_ms: float = 0.0
+    retried: bool = False  # its attempt was made again, so it is neither graded nor timed
+    step: str = ""  # its part in a call of many exchanges
+
+    def read(self) -> bytes:
+        return self.body.read() if self.body else b""
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+    at: datetime
+
+
+class Page(Record, frozen=True, kw_only=True, tag="page"):
+    """A URL that we read ourselves. The reduced text is kept apart, so as not to fill memory."""
+
+    summary: Reading
+    text: Blob | None = None
+    exchanges: tuple[Exchange, ...] = ()
+    screenshot: Blob | None = None
+
+    @property
+    def url(self) -> str:
+        return self.summary.url
+
+    def reading(self) -> Reading:
+        text = self.text.text() if self.text else ""
+        document = msgspec.structs.replace(self.summary.document, text=text)
+        return msgspec.structs.replace(self.summary, document=document)
+
+
+class Truth(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whether the phrases of a page of a page set still hold."""
+
+    id: str
+    problem: str | None = None  # why the page is left out
+    checked: datetime | None = None
+    render: Page | None = None  # what the browser saw
+
+
+class Check(Record, frozen=True, kw_only=True, tag="check"):
+    """The key verified against its sources, and the page sets against a browser."""
+
+    verdicts: tuple[Verdict, ...] = ()
+    sources: tuple[Page, ...] = ()
+    truths: tuple[Truth, ...] = ()
+    tools: dict[str, str] = {}
+
+
+class CallKey(NamedTuple):
+    provider: str
+    board: BoardName
+    id: str
+    rollout: int = 0
+
+
+class Call(Record, frozen=True, kw_only=True, tag="call"):
+    """One question or page put to one provider."""
+
+    provider: str
+    board: BoardName
+    id: str
+    rollout: int = 0
+    outcome: Outcome
+    reason: str = ""
+    latency_ms: float
+    exchanges: tuple[Exchange, ...]
+    text: Blob | None = None  # reduced, when the reply was a whole document such as HTML or PDF
+
+    @property
+    def key(self) -> CallKey:
+        return CallKey(self.provider, self.board, self.id, self.rollout)
+
+
+class Halt(Record, frozen=True, kw_only=True, tag="halt"):
+    """We stopped calling a provider, for a reason that is no measure of it."""
+
+    provider: str
+    reason: str
+    void: bool = False  # its calls so far show only a fault in our set-up, and do not count
+
+
+class Resumption(Record, frozen=True, kw_only=True, tag="resumption"):
+    """Recording went on, perhaps with mended mappings."""
+
+    providers: dict[str, AnySpec]
+    tools: dict[str, str] = {}
+
+
+class Finish(Record, frozen=True, kw_only=True, tag="finish"):
+    """Recording ended by itself. Lag is how late the event loop ran while calls were timed."""
+
+    lag_p95_ms: float = 0.0
+    lag_max_ms: float = 0.0
+
+
+AnyRecord = Page | Check | Call | Halt | Resumption | Finish

@@ -1,0 +1,101 @@
+"""A stored run, opened: its manifest, and what its records add up to."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from fetchbench.errors import RunError
+from fetchbench.store.blobs import BlobFolder
+from fetchbench.store.journal import Journal
+from fetchbench.store.records import (
+    HALTING,
+    AnyRecord,
+    Call,
+    CallKey,
+    Check,
+    Finish,
+    Halt,
+    Manifest,
+    Page,
+    Resumption,
+)
+from fetchbench.version import FORMAT_VERSION, __version__
+
+MANIFEST, RECORDS, BLOBS = "run.json", "records.jsonl", "blobs"
+
+
+class _Stamp(msgspec.Struct):
+    format: int
+
+
+class Run:
+    """Opening checks the hash of every record; a blob's is checked when it is read."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.blobs = BlobFolder(folder / BLOBS)
+        try:
+            frozen = (folder / MANIFEST).read_bytes().replace(b"\r\n", b"\n")
+            self.manifest = _decode_manifest(frozen, folder)
+            self.id = self.manifest.id
+            self.providers = self.manifest.settings.providers
+            self.checks: list[Check] = []  # a second one if the run was resumed after a day
+            self.pages: dict[str, Page] = {}  # sources and result pages, as first read
+            self.calls: dict[CallKey, Call] = {}  # those that count
+            self.made: list[Call] = []  # all, as each may have been paid for
+            self.halts: dict[str, Halt] = {}
+            self.checks_before: dict[str, int] = {}  # how many preceded a provider's last call
+            self.finishes: list[Finish] = []
+            self.journal = Journal(folder / RECORDS, frozen, self.blobs)
+            for record in self.journal.read():
+                self.apply(record)
+        except OSError as error:
+            raise RunError(
+                f"The run in {folder} cannot be read: {error.filename}: {error.strerror}. "
+                "Restore it from a copy, or make a new run."
+            ) from None
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    def apply(self, record: AnyRecord) -> None:
+        match record:
+            case Call():
+                self.made.append(record)
+                if record.outcome not in HALTING and self.checks:
+                    self.calls[record.key] = record
+                    self.checks_before[record.provider] = len(self.checks)
+            case Page():
+                self.pages.setdefault(record.url, record)
+            case Check():
+                self.checks.append(record)
+                self.pages = {page.url: page for page in record.sources} | self.pages
+            case Halt():
+                self.halts[record.provider] = record
+                if record.void:
+                    self.calls = {k: c for k, c in self.calls.items() if k[0] != record.provider}
+            case Resumption():
+                self.providers, self.halts = record.providers, {}
+            case Finish():
+                self.finishes.append(record)
+
+
+def _decode_manifest(frozen: bytes, folder: Path) -> Manifest:
+    try:
+        if (version := msgspec.json.decode(frozen, type=_Stamp).format) > FORMAT_VERSION:
+            raise RunError(
+                f"The run in {folder} has format {version}, which is newer than fetchbench "
+                f"{__version__} reads (up to {FORMAT_VERSION}). Upgrade fetchbench."
+            )
+        manifest = msgspec.json.decode(frozen, type=Manifest)
+        if not re.fullmatch(r"[\w-]+", manifest.id):
+            raise ValueError("its id is not one")
+        if not set(manifest.selected) <= set(manifest.settings.providers):
+            raise ValueError("a provider's settings are missing")
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise RunError(
+            f"The run in {folder} is damaged or was edited: {MANIFEST} is not valid ({error}). "
+            "Restore it from a copy, or make a new run."
+        ) from None
+    return manifest

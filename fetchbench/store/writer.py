@@ -1,0 +1,98 @@
+"""Creating a run and appending to it. Nothing that was written is ever rewritten."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from fetchbench.errors import RunError
+from fetchbench.store import SNAPSHOTS
+from fetchbench.store.blobs import Blob
+from fetchbench.store.records import AnyRecord, Manifest
+from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run
+
+
+def create_run(root: Path, manifest: Manifest) -> Path:
+    """Make the run's folder. The id gains a suffix if another run began in the same second."""
+    with _writing(root / SNAPSHOTS, "try again"):
+        (root / SNAPSHOTS).mkdir(exist_ok=True)
+        for suffix in itertools.chain([""], (f"-{n:02}" for n in itertools.count(2))):
+            folder = root / SNAPSHOTS / f"{manifest.id}{suffix}"
+            with contextlib.suppress(FileExistsError):
+                folder.mkdir()
+                break
+        (folder / BLOBS).mkdir()
+        (folder / RECORDS).touch()
+        # Hashes cover every byte, so git must not change line ends.
+        (folder / ".gitattributes").write_bytes(b"* -text\n")
+        frozen = msgspec.json.encode(msgspec.structs.replace(manifest, id=folder.name))
+        partial = folder / f"{MANIFEST}.partial"
+        partial.write_bytes(msgspec.json.format(frozen, indent=1) + b"\n")
+        partial.replace(folder / MANIFEST)  # from here on, the folder is a run
+    return folder
+
+
+class RunWriter:
+    """Holds the run's lock, and keeps `run` up to date. For one thread at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._remedy = f"go on with `fetchbench run --resume {folder.name}`"
+        self._failure: RunError | None = None
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as stack, _writing(self._folder, self._remedy):
+            try:
+                stack.enter_context(FileLock(self._folder / ".lock", timeout=0))
+            except Timeout:
+                raise RunError(
+                    f"Another fetchbench is still recording {self._folder.name}. Let it finish."
+                ) from None
+            self.run = Run(self._folder)
+            (self._folder / BLOBS).mkdir(exist_ok=True)
+            self._file = stack.enter_context(self.run.journal.path.open("ab", buffering=0))
+            self._file.truncate(self.run.journal.size)  # drops a torn last line
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with self._stack, contextlib.suppress(OSError):
+            os.fsync(self._file.fileno())
+
+    def append(self, record: AnyRecord) -> None:
+        if self._failure:  # a line after a torn one would make the run unreadable
+            raise self._failure
+        try:
+            with _writing(self._folder, self._remedy):
+                line = memoryview(self.run.journal.line_for(record))
+                while line:
+                    line = line[self._file.write(line) :]
+        except RunError as failure:
+            self._failure = failure
+            raise
+        self.run.apply(record)
+
+    def stash(self, *blobs: Blob | None) -> None:
+        """Move blobs to disk ahead of the record that will name them."""
+        with _writing(self._folder, self._remedy):
+            for blob in filter(None, blobs):
+                self.run.blobs.encode(blob)
+
+
+@contextlib.contextmanager
+def _writing(folder: Path, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"Cannot write to {folder}: {error.strerror}. What was recorded is safe. "
+            f"Free some space or mend the permissions, then {remedy}."
+        ) from None

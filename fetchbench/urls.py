@@ -1,0 +1,30 @@
+"""When two URLs name the same page."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+_TRACKING = re.compile(
+    r"utm_\w+|mc_[ce]id|_ga|_gl|_hs(enc|mi)|ref|ref_src|igshid|mkt_tok|srsltid"
+    r"|(g|d|fb|ms|y|tt|tw)clid|msclkid|[gw]braid",
+    re.IGNORECASE,
+)
+
+
+def without_fragment(url: str) -> str:
+    """What is fetched. A fragment that begins with / or ! is a route in an app, and stays."""
+    page, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else page
+
+
+def comparable(url: str) -> str:
+    """The URL without its scheme, `www.`, fragment, trailing slash and tracking parameters."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return url
+    host = (parts.hostname or "").removeprefix("www.").rstrip(".")
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
+    return f"{host}{port}{unquote(parts.path).rstrip('/')}" + (f"?{query}" if query else "")

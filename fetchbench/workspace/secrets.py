@@ -1,0 +1,141 @@
+"""`${NAME}` in provider settings: where values come from, and how they are kept out of records."""
+
+import base64
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from fetchbench.workspace.files import read_text
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+# A shorter value, such as a port number, could stand in a reply by chance.
+SHORTEST_IN_REPLIES = 12
+
+_CREDENTIAL = (
+    r"(?<![a-z])(?:(?:api|access|auth)?(?:key|token)|secret|password|authorization|cookie)"
+)
+_CREDENTIAL_NAME = re.compile(rf"{_CREDENTIAL}$", re.IGNORECASE)
+_WHOLE_VALUE = re.compile(r"^((?:Bearer|Basic|Bot|Token) +)?+([^{}]+)$", re.IGNORECASE)
+_INSIDE_VALUE = re.compile(rf"({_CREDENTIAL}=|://[^/:@\s]*:(?=[^/\s]*@))([^&@\s{{$]+)", re.I)
+_PLAIN_ORIGIN = re.compile(r"https?://[^/@?#\s]+/?")
+
+
+def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
+    """Apply `change` to every string in nested tables and lists."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, Mapping):
+        return {name: map_strings(item, change) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_strings(item, change) for item in value)
+    return value
+
+
+def variables_in(value: Any) -> list[str]:
+    names: list[str] = []
+    map_strings(value, lambda text: names.extend(VARIABLE.findall(text)))
+    return list(dict.fromkeys(names))
+
+
+class Secrets:
+    """Gives out values of variables, and redacts each one that it has given out."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = {name: value.strip() for name, value in values.items() if value.strip()}
+        self._given: set[str] = set()
+        self._placeholders: dict[bytes, bytes] = {}  # longest spelling first
+        self._long: dict[bytes, bytes] = {}
+
+    @classmethod
+    def of_workspace(cls, root: Path) -> "Secrets":
+        """The environment, and then the workspace's `.env` for what that leaves unset."""
+        saved: Mapping[str, str | None] = {}
+        if (root / ".env").is_file():
+            from dotenv import dotenv_values
+
+            saved = dotenv_values(stream=io.StringIO(read_text(root / ".env")), interpolate=False)
+        return cls({name: value for name, value in (*saved.items(), *os.environ.items()) if value})
+
+    def __repr__(self) -> str:
+        return "Secrets(...)"
+
+    def unset(self, value: Any) -> list[str]:
+        return [name for name in variables_in(value) if name not in self._values]
+
+    def expand(self, value: Any) -> Any:
+        """Fill in every variable that is set."""
+        return map_strings(value, lambda text: VARIABLE.sub(self._give, text))
+
+    def lift(self, value: Any, name: str = "") -> Any:
+        """Turn credentials written straight into a setting into variables, so none is stored."""
+        if isinstance(value, Mapping):
+            return {key: self.lift(item, f"{name}_{key}") for key, item in value.items()}
+        if isinstance(value, list):  # in a command, a value is named by the flag before it
+            flags = [str(item) if str(item).startswith("--") else "" for item in ["", *value]]
+            return [self.lift(item, f"{name}_{n}{flags[n]}") for n, item in enumerate(value)]
+        if not isinstance(value, str):
+            return value
+
+        def as_variable(found: re.Match[str]) -> str:
+            variable = re.sub(r"[^A-Z0-9]", "_", f"LITERAL_{name}".upper())
+            while self._values.setdefault(variable, found[2].strip()) != found[2].strip():
+                variable += "_"
+            return f"{found[1] or ''}${{{variable}}}"
+
+        pattern = _WHOLE_VALUE if _CREDENTIAL_NAME.search(name) else _INSIDE_VALUE
+        return pattern.sub(as_variable, value)
+
+    def redact(self, data: bytes) -> bytes:
+        """For what we sent, and for error messages: every value goes."""
+        return _replace(data, self._placeholders)
+
+    def redact_reply(self, data: bytes) -> bytes:
+        return _replace(data, self._long)
+
+    def restore_origin(self, url: str) -> str:
+        """Undo the redaction of a result URL on a host that the user named by a variable.
+
+        Nothing else is ever restored, or a reply could have a key sent to a host of its choosing.
+        """
+        found = VARIABLE.match(url)
+        origin = self._values[found[1]] if found and found[1] in self._given else ""
+        return origin + url[found.end() :] if found and _PLAIN_ORIGIN.fullmatch(origin) else url
+
+    def _give(self, found: re.Match[str]) -> str:
+        name, placeholder = found[1], found[0]
+        value = self._values.get(name)
+        if value is not None and name not in self._given:
+            self._given.add(name)
+            spellings = dict.fromkeys(_spellings(value), placeholder.encode())
+            self._placeholders = _longest_first(self._placeholders | spellings)
+            if len(value) >= SHORTEST_IN_REPLIES:
+                self._long = _longest_first(self._long | spellings)
+        return placeholder if value is None else value
+
+
+def _spellings(value: str) -> list[bytes]:
+    """A value as it reads in a URL, in JSON, in HTML and in Basic authentication."""
+    raw = value.encode("utf-8", "surrogateescape")
+    in_json = json.dumps(value)[1:-1]
+    texts = [quote(raw), quote(raw, safe=""), quote_plus(raw), in_json, in_json.replace("/", "\\/")]
+    texts.append(in_json.replace("&", "&amp;"))
+    encoded = [base64.b64encode(raw + end) for end in (b"", b":")]
+    return [raw, *(text.encode() for text in texts), *encoded]
+
+
+def _longest_first(placeholders: dict[bytes, bytes]) -> dict[bytes, bytes]:
+    return dict(sorted(placeholders.items(), key=lambda item: -len(item[0])))
+
+
+def _replace(data: bytes, placeholders: dict[bytes, bytes]) -> bytes:
+    present = [spelling for spelling in placeholders if spelling in data]
+    if not present:
+        return data
+    # One pass, so that a short value is never found inside another's placeholder.
+    return re.sub(b"|".join(map(re.escape, present)), lambda hit: placeholders[hit[0]], data)

@@ -1,0 +1,105 @@
+"""bench.toml: its types, and loading it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fetchbench.errors import InputError
+from fetchbench.workspace.fields import convert, did_you_mean
+from fetchbench.workspace.files import display_path, read_toml
+from fetchbench.workspace.secrets import Secrets
+from fetchbench.workspace.specs import AnySpec, load_spec
+from fetchbench.workspace.specs.base import Count, Seconds, is_web_url
+
+_MEGABYTE = 2**20
+_PAGE_TIMEOUT = 30.0
+_TIMEOUTS = {"search": 30.0, "fetch": 120.0, "answer": 120.0, "docs": 120.0, "agent": 600.0}
+_RESERVED_NAMES = ("builtin", "none")
+
+
+class RunSettings(Struct, frozen=True, kw_only=True):
+    """The `[run]` table. docs/settings.md explains each field."""
+
+    timeout: Seconds | None = None
+    concurrency: Count = 32
+    per_host: Count = 4
+    allow_private: bool = False
+    read_pages: bool = True
+    baseline: str | None = None
+    browser: bool | str = True
+    max_reply_mb: Annotated[float, Meta(gt=0)] = 32.0
+    max_page_mb: Annotated[float, Meta(gt=0)] = 100.0
+
+    @property
+    def page_timeout(self) -> float:
+        return self.timeout or _PAGE_TIMEOUT
+
+    @property
+    def max_reply_bytes(self) -> int:
+        return int(self.max_reply_mb * _MEGABYTE)
+
+    @property
+    def max_page_bytes(self) -> int:
+        return int(self.max_page_mb * _MEGABYTE)
+
+    def timeout_of(self, spec: AnySpec) -> float:
+        return spec.timeout or self.timeout or _TIMEOUTS[spec.kind]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """All of bench.toml, with presets filled in and no secret in it."""
+
+    run: RunSettings = RunSettings()
+    mirrors: dict[str, str] = {}
+    providers: dict[str, AnySpec] = {}
+
+
+def load_settings(path: Path, secrets: Secrets) -> Settings:
+    if not path.exists():
+        return Settings()
+    where, table = display_path(path), read_toml(path)
+    written = table.pop("providers", {})
+    if not isinstance(written, dict) or not all(isinstance(t, dict) for t in written.values()):
+        raise InputError(f"{where}: give each provider a table of its own: [providers.NAME].")
+    problems: list[str] = []
+    settings, providers = Settings(), {}
+    try:
+        settings = convert(table, Settings, where)
+    except InputError as error:
+        problems.extend(error.problems)
+    for name, entry in written.items():
+        try:
+            providers[name] = load_spec(name, entry, secrets, f"{where}: [providers.{name}]")
+        except InputError as error:
+            problems.extend(error.problems)
+    settings = msgspec.structs.replace(settings, providers=providers)
+    if problems := problems or [f"{where}: {problem}" for problem in _conflicts(settings)]:
+        raise InputError(*problems)
+    return settings
+
+
+def _conflicts(settings: Settings) -> list[str]:
+    """Mistakes that show only when the tables are read together."""
+    providers: dict[str, Any] = settings.providers
+    problems = [
+        f'[providers.{name}]: "{name}" is a reserved name. Choose another.'
+        for name in providers
+        if name in _RESERVED_NAMES
+    ]
+    problems += [
+        f"[providers.{name}]: {problem}"
+        for name, spec in providers.items()
+        for problem in spec.conflicts(providers)
+    ]
+    problems += [
+        f'[mirrors]: both sides of "{prefix}" must be URLs that begin with http:// or https://.'
+        for prefix, mirror in settings.mirrors.items()
+        if not (is_web_url(prefix) and is_web_url(mirror))
+    ]
+    baseline = settings.run.baseline
+    if baseline is not None and baseline not in providers:
+        hint = did_you_mean(baseline, providers) or " Name one of the [providers] tables."
+        problems.append(f'[run]: the baseline "{baseline}" is not a provider.{hint}')
+    return problems

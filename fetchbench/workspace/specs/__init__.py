@@ -1,0 +1,33 @@
+"""What a `[providers.NAME]` table may hold: a file to each route by which a provider is reached."""
+
+from typing import Any
+
+from fetchbench.errors import InputError
+from fetchbench.workspace.fields import convert
+from fetchbench.workspace.presets import apply_preset
+from fetchbench.workspace.secrets import Secrets
+from fetchbench.workspace.specs.http import HttpSpec
+from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
+
+AnySpec = HttpSpec | ReaderSpec | IndexSpec
+
+# A table takes the first route whose telling setting it has, and else is an HTTP API.
+_ROUTES: dict[str, type[AnySpec]] = {
+    "reader": ReaderSpec,
+    "folders": IndexSpec,
+}
+
+
+def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) -> AnySpec:
+    """Settings that are sent keep their `${NAME}`, as the spec is stored; the rest are filled."""
+    choice = {key: secrets.expand(written[key]) for key in ("use", "profile") if key in written}
+    table = apply_preset(name, written | choice, where)
+    route = next((route for setting, route in _ROUTES.items() if setting in table), HttpSpec)
+    sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
+    local = {key: value for key, value in table.items() if key not in sent}
+    unset = secrets.unset(local)
+    local = {key: secrets.expand(value) for key, value in local.items() if not secrets.unset(value)}
+    spec = convert(local | sent | {"unset": unset}, route, where)
+    if not unset and (problems := list(spec.problems())):
+        raise InputError(*(f"{where}: {problem}" for problem in problems))
+    return spec

@@ -1,0 +1,98 @@
+"""The settings that every provider has, whatever its route."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fetchbench.workspace.fields import did_you_mean
+from fetchbench.workspace.secrets import Secrets, map_strings
+
+Kind = Literal["search", "fetch", "answer", "docs", "agent"]
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0)]
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
+
+# What each kind may put in a request. The first is what it is asked, so it cannot be left out.
+PLACEHOLDERS: dict[str, tuple[str, ...]] = {
+    "search": ("query", "count"),
+    "fetch": ("url",),
+    "answer": ("query", "count"),
+    "docs": ("query", "count", "library", "repo"),
+    "agent": ("query",),
+}
+
+
+def is_web_url(url: str) -> bool:
+    return re.match(r"https?://[^/\s]", url, re.IGNORECASE) is not None
+
+
+class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="route"):
+    """docs/settings.md explains each field."""
+
+    # The settings that shape what is sent. They may hold secrets, and a resumed run may not
+    # change them. The others only say how fast to ask and how to read the replies.
+    SENT: ClassVar[tuple[str, ...]] = ()
+
+    kind: Kind
+    use: str | None = None
+    profile: str | None = None
+    count: Count = 5
+    classes: tuple[str, ...] = ()
+    concurrency: Count = 4
+    per_minute: Annotated[float, Meta(gt=0)] | None = None
+    timeout: Seconds | None = None
+    price: Annotated[float, Meta(ge=0)] | None = None
+    unset: tuple[str, ...] = ()  # set by the loader: variables that the other settings lacked
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.SENT}
+
+    @property
+    def placeholders(self) -> set[str]:
+        found: set[str] = set()
+        map_strings(self.sent, lambda text: found.update(PLACEHOLDER.findall(text)))
+        return found
+
+    @property
+    def repeats(self) -> int:
+        """How many times each question is put."""
+        return 1
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        """The other providers that this one calls."""
+        return ()
+
+    def is_reference(self, board: str) -> bool:
+        """Whether this provider chose the board's questions, and so may not be ranked on it."""
+        return False
+
+    def unset_variables(self, secrets: Secrets) -> list[str]:
+        return [*self.unset, *secrets.unset(self.sent)]
+
+    def with_secrets(self, secrets: Secrets) -> Self:
+        """The spec to call with. It must never be stored or printed."""
+        return msgspec.structs.replace(self, **secrets.expand(self.sent))
+
+    def problems(self) -> Iterator[str]:
+        """Mistakes that the types do not catch, each with its remedy."""
+        yield from ()
+
+    def conflicts(self, providers: Mapping[str, "Spec"]) -> Iterator[str]:
+        """Mistakes in what this provider says of the others."""
+        yield from ()
+
+    def placeholder_problems(self) -> Iterator[str]:
+        allowed, used = PLACEHOLDERS[self.kind], self.placeholders
+        known = {name for names in PLACEHOLDERS.values() for name in names}
+        for name in sorted(used - set(allowed)):
+            # Other braces are left alone: a GraphQL query is full of them.
+            if (hint := did_you_mean(name, allowed)) or name in known:
+                yield f"{{{name}}} is not filled in for a {self.kind} provider.{hint}"
+        if allowed[0] not in used and not (self.kind == "docs" and used & {"library", "repo"}):
+            yield f'the request never uses "{{{allowed[0]}}}". Put it where the API expects it.'

@@ -50,6 +50,10 @@ class Finding(Struct, frozen=True):
     line: int | None = None
     id: str | None = None
 
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return ": ".join(filter(None, (place, self.id, f"{self.message} [{self.rule}]")))
+
 
 def lint(
     workspace: Workspace, today: date, *, gap: float | None = None, run: Run | None = None

@@ -1,9 +1,12 @@
-"""Ids for new questions, and when two questions are the same one."""
+"""Ids and files for new questions, and when two questions are the same one."""
 
 import re
 import unicodedata
 from collections.abc import Container
 from itertools import count
+from pathlib import Path
+
+from fetchbench.workspace import Workspace
 
 _ID_WORDS = 5
 _LONGEST_ID = 48
@@ -30,3 +33,14 @@ def new_id(question: str, taken: Container[str]) -> str:
     stem = "-".join(words[:_ID_WORDS])[:_LONGEST_ID].rstrip("-") or "question"
     candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def key_file(workspace: Workspace, name: Path | None) -> Path:
+    """Where new questions go. A bare name is a file in keys/."""
+    if name is None and len(workspace.key_files) == 1:
+        return workspace.key_files[0]
+    name = name or Path("key")
+    if name.suffix.lower() != ".toml":
+        name = name.with_name(f"{name.name}.toml")
+    in_keys = name.parent in (Path(), Path("keys"))
+    return workspace.root / "keys" / name.name if in_keys else name

@@ -62,6 +62,11 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
     return likely, others
 
 
+def unwrapped(passage: str) -> str:
+    """Without line wraps. Blocks stay apart, or the cells `Jan` and `2019` would make a date."""
+    return "\n\n".join(" ".join(block.split()) for block in re.split(r"\n\n+", passage.strip()))
+
+
 def _anchored(fact: Fact, quote: str, question: str) -> Fact:
     """Tie a fact that would match by chance to a word beside it, best one of the question's."""
     match = Haystack(quote, reduced=True).find(fact)
@@ -71,7 +76,7 @@ def _anchored(fact: Fact, quote: str, question: str) -> Fact:
     words = [
         (word[0].casefold() not in asked, abs(word.start() - match.start), word[0])
         for word in re.finditer(r"[^\W\d]\w{3,}", quote)
-        if word[0].casefold() not in (*FUNCTION_WORDS, fact.any[0].casefold())
+        if word[0].casefold() not in FUNCTION_WORDS and not match.start <= word.start() < match.end
     ]
     anchored = (Fact(fact.any, near=(word,)) for *_, word in sorted(words))
     return next((candidate for candidate in anchored if holds(quote, candidate)), fact)
@@ -105,4 +110,4 @@ def _passage_around(text: str, start: int, end: int) -> str:
     # What a value belongs to mostly comes before it: its row's first cell, or its heading.
     while len(text[start:end].split()) < _FEWEST_WORDS and end - start < 40 and (starts or ends):
         start, end = (starts.pop(), end) if starts else (start, ends.pop(0))
-    return " ".join(text[start:end].split())
+    return unwrapped(text[start:end])

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fetchbench.authoring.passages import unwrapped
 from fetchbench.authoring.weakness import holds
 from fetchbench.match import Haystack, values_in
 from fetchbench.match.verdict import judge
@@ -38,7 +39,7 @@ def propose(
             changed[fact] = new
     if verdict.verdict == "failed" and not changed:
         return None
-    now = {passage.quoted: " ".join(passage.found.split()) for passage in verdict.passages}
+    now = {passage.quoted: unwrapped(passage.found) for passage in verdict.passages}
     facts = tuple(changed.get(fact, fact) for fact in question.facts)
     revised = replace(
         question,

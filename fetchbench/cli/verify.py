@@ -4,8 +4,11 @@ from fetchbench.cli import context
 
 
 @click.command()
+@click.option("--update", is_flag=True, help="Stamp `checked`, and offer changes to the key.")
+@click.option("--yes", is_flag=True, help="With --update: take every rewording. No fact changes.")
+@click.option("--accept", metavar="ID", multiple=True, help="With --update: take its new value.")
 @context.json_option
-def verify(as_json: bool) -> None:
+def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> None:
     """Re-fetch every source and check the key against it.
 
     Exits with 1 if a question failed or its source could not be read.
@@ -13,6 +16,7 @@ def verify(as_json: bool) -> None:
     \b
     Example:
       fetchbench verify
+      fetchbench verify --update
     """
     import asyncio
 
@@ -21,9 +25,15 @@ def verify(as_json: bool) -> None:
     from fetchbench.report.terminal.progress import ProgressDisplay
     from fetchbench.report.terminal.verdicts import print_verdicts, verdict_counts
 
+    if (yes or accept) and not update:
+        raise click.UsageError("--yes and --accept need --update.")
     workspace = context.workspace()
     with ProgressDisplay(context.console(stderr=True)) as progress:
         verified = asyncio.run(verify_key(workspace, progress))
+    if update:
+        from fetchbench.cli.key_update import update_key
+
+        verified = update_key(workspace, verified, rewordings=yes, accepted=accept)
     if as_json:
         context.print_json(verification_document(verified.checked_at, verified.verdicts))
     else:

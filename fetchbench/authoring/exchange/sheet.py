@@ -127,10 +127,14 @@ def _read_cell(field: str, cell: str, quote: str) -> Any:
         )
     if text.startswith("'") and _FORMULA.match(text):
         text = text[1:]
-    if field not in _SEPARATORS:
-        return text
+    return read_listed(field, text) if field in _SEPARATORS else text
+
+
+def read_listed(field: str, text: str) -> list[Any]:
+    """The items of a field that takes a list: written as in a key, or else one to a line."""
     if _KEY_SYNTAX.match(text):
-        return _read_key_syntax(text)
+        value = _read_key_syntax(text)
+        return value if isinstance(value, list) else [value]
     return [item for item in re.split(_SEPARATORS[field], text) if item.strip()]
 
 
@@ -147,7 +151,7 @@ def _read_key_syntax(text: str) -> Any:
     try:
         return tomllib.loads(f"cell = {text}")["cell"]
     except (ValueError, RecursionError):
-        raise ValueError('begins like a list but is not one. Write it as ["a", "b"].') from None
+        raise ValueError('must be written like ["a", "b"] or { text = "a" }.') from None
 
 
 def write_csv(questions: Iterable[Question]) -> str:

@@ -1,0 +1,109 @@
+"""Making a verified question from a page, and finding quotes for questions that lack one."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from fetchbench.authoring.exchange.sheet import read_listed
+from fetchbench.authoring.passages import passages_with, quote_for
+from fetchbench.authoring.weakness import holds
+from fetchbench.errors import InputError
+from fetchbench.match.verdict import judge
+from fetchbench.model import Document, Fact, Question, Reading
+from fetchbench.record.progress import SILENT, Progress
+from fetchbench.record.verify import Verification, verify
+from fetchbench.urls import without_fragment
+from fetchbench.workspace import Workspace
+from fetchbench.workspace.keys import is_web_url, read_question
+
+_NEAR_ENOUGH = 70  # of rapidfuzz's 100
+
+
+def read_facts(texts: Sequence[str]) -> tuple[Fact, ...]:
+    """Facts as typed: plain text, or a table as in a key."""
+    try:
+        written = [fact for text in texts for fact in read_listed("facts", text.strip())]
+    except ValueError as error:
+        raise InputError(f"A fact {error}") from None
+    question = read_question({"id": "-", "question": "-", "facts": written})
+    if isinstance(question, list):
+        raise InputError(*map(str, question))
+    return question.facts
+
+
+def readings_for(question: Question, verified: Verification) -> list[Reading]:
+    return [verified.pages[without_fragment(url)].reading() for url in question.source]
+
+
+async def read_source(workspace: Workspace, url: str, sought: Sequence[str]) -> Verification:
+    """Read a page as `verify` will, in a browser if only scripts bring what is sought."""
+    if not is_web_url(url):
+        raise InputError(f'"{url}" is not a URL. Give a whole one, starting with https://.')
+    probe = Question(id="-", question="-", source=(url,), facts=tuple(Fact((s,)) for s in sought))
+    verified = await verify(replace(workspace, questions=(probe,)))
+    [verdict] = verified.verdicts
+    if verdict.verdict == "unreadable":
+        cause = ": ".join(filter(None, (verdict.reason, verdict.detail)))
+        raise InputError(
+            f"{url} could not be read ({cause}). Check the URL. If only a person can read it, "
+            f"write the entry yourself with manual = {verified.checked_at.date()}."
+        )
+    return verified
+
+
+def document_of(verified: Verification) -> Document:
+    [reading] = verified.readings.values()
+    return reading.document
+
+
+def find_passages(sought: str, document: Document, question: str) -> list[str]:
+    if passages := passages_with(Fact((sought,)), [document], question):
+        return passages
+    if holds(document.text, Fact((sought,))):
+        raise InputError(f'"{sought}" is only in struck-through text. Look for the current value.')
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    text, hint = document.text, ""
+    near = partial_ratio_alignment(sought.lower(), text.lower(), score_cutoff=_NEAR_ENOUGH)
+    if near:
+        around = text[max(0, near.dest_start - 30) : near.dest_end + 30]
+        hint = f' The nearest text is "…{" ".join(around.split())}…".'
+    raise InputError(f'"{sought}" is not on the page.{hint} Try a whole word or value from it.')
+
+
+def completed(draft: Question, verified: Verification) -> Question:
+    """The draft, with passages for any facts outside its quote, checked against its source."""
+    readings = readings_for(draft, verified)
+    documents = [reading.document for reading in readings]
+    if absent := [fact for fact in draft.facts if not passages_with(fact, documents)]:
+        remedy = "Use the page's own wording, outside any struck-through text."
+        raise InputError(*(f'The fact "{fact}" is not on the page. {remedy}' for fact in absent))
+    outside = [
+        fact
+        for fact in draft.facts
+        if not any(holds(passage, Fact(fact.any, fact.regex)) for passage in draft.quote)
+    ]
+    quote = tuple(dict.fromkeys((*draft.quote, *quote_for(outside, documents, draft.question))))
+    question = replace(draft, quote=quote, checked=verified.checked_at)
+    verdict = judge(question, readings, verified.checked_at.date())
+    if verdict.verdict != "exact":
+        raise InputError(f'The quote found is "{verdict.verdict}", not exact. Try another passage.')
+    return question
+
+
+async def quoted(
+    workspace: Workspace, questions: Sequence[Question], progress: Progress = SILENT
+) -> list[tuple[Question, str]]:
+    """Each question with a new quote and "", or with no quote and the reason."""
+    bare = tuple(replace(question, quote=()) for question in questions)
+    verified = await verify(replace(workspace, questions=bare), progress)
+    outcomes = []
+    for question, verdict in zip(bare, verified.verdicts, strict=True):
+        if verdict.verdict in ("unreadable", "manual"):
+            outcomes.append((question, f"Its source could not be read ({verdict.reason})."))
+            continue
+        try:
+            outcomes.append((completed(question, verified), ""))
+        except InputError as error:
+            outcomes.append((question, " ".join(error.problems)))
+    return outcomes

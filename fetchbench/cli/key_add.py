@@ -1,0 +1,195 @@
+"""`key add` and `key quote`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fetchbench.cli import context
+from fetchbench.cli.key_dialogue import (
+    can_ask,
+    confirm,
+    dry_run_option,
+    require_ids,
+    say,
+    to_option,
+)
+from fetchbench.errors import InputError
+
+if TYPE_CHECKING:
+    from fetchbench.model import Fact, Question
+
+_PASSAGES_SHOWN = 8
+
+
+@click.command()
+@click.argument("url")
+@click.option("--find", metavar="TEXT", multiple=True, required=True, help="Text to look for.")
+@click.option("-q", "--question", metavar="TEXT", help="What providers will be asked.")
+@click.option("--fact", metavar="FACT", multiple=True, help="A fact, in place of those proposed.")
+@click.option("--pick", type=click.IntRange(1), metavar="N", multiple=True, help="Take passage N.")
+@click.option("--id", "id_", metavar="ID", help="By default, made from the question.")
+@click.option("--class", "class_", metavar="NAME", default="general", help="Such as price or docs.")
+@to_option
+@dry_run_option
+def add(
+    url: str,
+    find: tuple[str, ...],
+    question: str | None,
+    fact: tuple[str, ...],
+    pick: tuple[int, ...],
+    id_: str | None,
+    class_: str,
+    to: Path | None,
+    dry_run: bool,
+) -> None:
+    """Add a verified question, with its quote lifted from the page.
+
+    On a terminal, it asks for what the options leave open. In a script it takes the passage most
+    like the question, and the likeliest facts. --find, --pick and --fact may be repeated.
+
+    \b
+    Example:
+      fetchbench key add https://harbor.example/pricing --find '$12' -q 'What does Team cost?'
+    """
+    import asyncio
+
+    from fetchbench.authoring import adding
+    from fetchbench.authoring.editing import append_entries, render
+    from fetchbench.authoring.naming import key_file, new_id
+    from fetchbench.model import Question
+    from fetchbench.report.terminal.screen import inert
+    from fetchbench.workspace.files import display_path
+
+    workspace = context.workspace()
+    if not all(text.strip() for text in find):
+        raise InputError("--find is empty. Put 'single quotes' round text that holds a $.")
+    facts = adding.read_facts(fact) if fact else ()
+    verified = asyncio.run(adding.read_source(workspace, url, find))
+    document = adding.document_of(verified)
+    passages = [
+        _choose(adding.find_passages(text, document, question or ""), text, pick[n : n + 1])
+        for n, text in enumerate(find)
+    ]
+    asked = (question or "").strip() or _ask_question()
+    draft = Question(
+        id=(id_ or "").strip() or new_id(asked, {other.id for other in workspace.questions}),
+        class_=class_,
+        question=asked,
+        source=(url,),
+        quote=tuple(passages),
+        facts=facts or _choose_facts(passages, find, asked),
+    )
+    _refuse_repeat(draft, workspace.questions)
+    entry, path = adding.completed(draft, verified), key_file(workspace, to)
+    if not dry_run:
+        append_entries(path, [entry])
+    click.echo(inert(render(entry)), nl=False)
+    say(f"Verified, and {'would be ' if dry_run else ''}added to {display_path(path)}.")
+    _warn(entry)
+
+
+def _choose(passages: list[str], sought: str, picked: Sequence[int]) -> str:
+    if picked and picked[0] > len(passages):
+        raise InputError(f'--pick is too high: {len(passages)} passage(s) hold "{sought}".')
+    if picked or (len(passages) == 1 and not can_ask()):
+        return passages[picked[0] - 1 if picked else 0]
+    for number, passage in enumerate(passages[:_PASSAGES_SHOWN], 1):
+        say(f"{number}. {passage}", by=2)
+    if len(passages) > _PASSAGES_SHOWN:
+        say(f"and {len(passages) - _PASSAGES_SHOWN} more, which a longer --find would rule out.", 2)
+    if not can_ask():
+        say(f'Took passage 1 for "{sought}". --pick chooses another.')
+    elif len(passages) > 1:
+        numbers = click.IntRange(1, len(passages))
+        return passages[int(click.prompt("Passage", 1, type=numbers, err=True)) - 1]
+    return passages[0]
+
+
+def _ask_question() -> str:
+    while can_ask():
+        if question := str(click.prompt("Question", err=True)).strip():
+            return question
+    raise InputError("The question is missing. Give it with --question.")
+
+
+def _choose_facts(passages: list[str], find: Sequence[str], question: str) -> tuple["Fact", ...]:
+    from fetchbench.authoring.adding import read_facts
+    from fetchbench.authoring.passages import propose_facts
+
+    proposals = [propose_facts(*pair, question) for pair in zip(passages, find, strict=True)]
+    likely = dict.fromkeys(fact for facts, _ in proposals for fact in facts)
+    others = dict.fromkeys(fact for _, facts in proposals for fact in facts if fact not in likely)
+    if not can_ask():
+        if not likely:
+            raise InputError("The passage has no value that the question lacks. Give a --fact.")
+        if others:
+            say(f"Also in the passage, for --fact: {'; '.join(map(str, others))}")
+        return tuple(likely)
+    chosen = [f for f in (*likely, *others) if confirm(f'Require "{f}"?', default=f in likely)]
+    while (typed := click.prompt("Another fact, or Enter", "", show_default=False, err=True)) or (
+        not chosen
+    ):
+        try:
+            chosen += read_facts([typed])
+        except InputError as error:
+            say(str(error) if typed else "A question needs at least one fact.", style="red")
+    return tuple(dict.fromkeys(chosen))
+
+
+def _refuse_repeat(draft: "Question", existing: Sequence["Question"]) -> None:
+    from fetchbench.authoring.naming import gist
+
+    for other in existing:
+        if gist(other.question) == gist(draft.question):
+            raise InputError(f'"{other.id}" already asks this. Edit it, or reword the question.')
+        if other.id == draft.id:
+            raise InputError(f'The id "{draft.id}" is already used. Give another --id.')
+
+
+def _warn(entry: "Question") -> None:
+    from datetime import UTC, datetime
+
+    from fetchbench.authoring.weakness import question_weaknesses
+
+    for weakness in question_weaknesses(entry, datetime.now(UTC).date(), quick=False):
+        say(f"warning: {weakness.message}", style="yellow")
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@dry_run_option
+def quote(ids: tuple[str, ...], dry_run: bool) -> None:
+    """Fill in quotes, from their sources, for questions that have none.
+
+    A question named by ID gets a new quote even if it has one. Exits with 1 if any got none.
+
+    \b
+    Example:
+      fetchbench key quote
+    """
+    import asyncio
+
+    from fetchbench.authoring.adding import quoted
+    from fetchbench.authoring.editing import set_fields
+    from fetchbench.report.terminal.progress import ProgressDisplay
+
+    workspace = context.workspace()
+    usable = [q for q in workspace.questions if q.source and not (q.skip or q.derived)]
+    require_ids(ids, usable, "in use with a source")
+    wanted = [q for q in usable if (q.id in ids if ids else not q.quote)]
+    with ProgressDisplay(context.console(stderr=True)) as progress:
+        outcomes = asyncio.run(quoted(workspace, wanted, progress))
+    changes = {}
+    for question, problem in outcomes:
+        say(question.id, style="bold")
+        for line in question.quote or [problem]:
+            say(line, by=2, style="red" if problem else "")
+        if not problem:
+            changes[question.id] = {"quote": question.quote, "checked": question.checked}
+    if not dry_run:
+        set_fields(workspace.key_files, "question", changes)
+    done = f"{'Would quote' if dry_run else 'Quoted'} {len(changes)} of {len(wanted)}."
+    click.echo(done if wanted else "No question with a source lacks a quote.")
+    click.get_current_context().exit(int(len(changes) < len(wanted)))

@@ -1,0 +1,120 @@
+"""`key import` and `key export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fetchbench.cli import context
+from fetchbench.cli.key_dialogue import dry_run_option, say, to_option
+from fetchbench.errors import InputError
+
+_LAYOUTS = ("sheet", "simpleqa", "simpleqa-verified", "freshqa", "frames", "livenewsbench")
+
+
+@click.command("import")
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--layout", type=click.Choice(_LAYOUTS), help="By default, told from the columns.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
+@click.option(
+    "--column",
+    "renames",
+    metavar="HEADING=FIELD",
+    multiple=True,
+    help="Read a column as this field. With no FIELD, leave it out.",
+)
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Take N, keeping class shares.")
+@click.option(
+    "--per-class", type=click.IntRange(1), metavar="N", help="Take up to N of each class."
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="For the sample.")
+@to_option
+@dry_run_option
+@context.json_option
+def import_(
+    files: tuple[Path, ...],
+    renames: tuple[str, ...],
+    to: Path | None,
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Add questions from CSV, TSV, xlsx or JSON Lines.
+
+    Reads a sheet of your own, with columns such as question, source and facts, and the layouts of
+    five public sets. Questions go to a key file named after the first FILE.
+
+    \b
+    Example:
+      fetchbench key import questions.xlsx
+      fetchbench key import simple_qa_test_set.csv --sample 200
+    """
+    from fetchbench.authoring.editing import append_entries
+    from fetchbench.authoring.exchange.importing import Options, import_questions
+    from fetchbench.authoring.naming import key_file
+    from fetchbench.report.terminal.screen import one_line
+    from fetchbench.workspace.files import display_path
+
+    workspace = context.workspace()
+    paths = [context.given_path(file) for file in files]
+    chosen = Options(columns=dict(map(_rename, renames)), **options)
+    result = import_questions(paths, workspace.questions, chosen)
+    path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))
+    if not dry_run:
+        append_entries(path, result.questions, "\n".join(result.provenance))
+    for note in result.notes:
+        say(note)
+    count, drafts = len(result.questions), sum(bool(q.skip) for q in result.questions)
+    if as_json:
+        counts = {"imported": count, "drafts": drafts, "skipped": dict(result.skipped)}
+        context.print_json({"file": str(path)} | counts)
+        return
+    verb, rows = "Would add" if dry_run else "Added", count + result.skipped.total()
+    click.echo(one_line(f"{verb} {count} of {rows} to {display_path(path)}."))
+    for reason, skipped in result.skipped.most_common():
+        click.echo(f"{skipped:>6} skipped: {one_line(reason)}")
+    if drafts:
+        click.echo(f"{drafts:>6} added with `skip` set, and left out of runs until it is removed")
+    if sourceless := sum(not (q.source or q.skip) for q in result.questions):
+        click.echo(f"{sourceless:>6} added with no source, and graded only by `run --unverified`")
+
+
+def _rename(text: str) -> tuple[str, str]:
+    from fetchbench.authoring.exchange.sheet import FIELDS, field_of
+    from fetchbench.workspace.fields import did_you_mean
+
+    heading, equals, field = (part.strip() for part in text.rpartition("="))
+    if not equals or (field and not field_of(field)):
+        hint = did_you_mean(field, FIELDS) if equals else ""
+        raise InputError(f'--column "{text}" must be HEADING=FIELD, with a field of a key.{hint}')
+    return heading, field
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="In place of standard output.",
+)
+def export(output: Path | None) -> None:
+    """Write every question as CSV, which imports back to the same key.
+
+    \b
+    Example:
+      fetchbench key export -o key.csv
+    """
+    from fetchbench.authoring.editing import replace_file
+    from fetchbench.authoring.exchange.sheet import write_csv
+
+    questions = context.workspace().questions
+    if output is None:
+        click.echo(write_csv(questions).encode(), nl=False)
+    elif output.suffix.lower() in (".toml", ".xlsx", ".tsv", ".json", ".jsonl"):
+        raise InputError(f"{output}: the export is CSV. Give a name that ends in .csv.")
+    else:
+        replace_file(output, write_csv(questions).encode("utf-8-sig"))  # Excel needs the mark
+        click.echo(f"Wrote {len(questions)} to {click.format_filename(output)}.")

@@ -20,7 +20,7 @@ from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.files import SavedText, display_path, parse_toml, read_saved
 from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
-from fetchbench.workspace.lines import Layout
+from fetchbench.workspace.lines import Layout, has_comment
 
 Kind = Literal["question", "page"]
 
@@ -68,9 +68,12 @@ def append_entries(path: Path, entries: Sequence[Question | TruthPage], comment:
     tables = [as_table(entry) for entry in entries]
     for table in tables:
         _read_entry(path, kind, table)
-    expected = [*entry_tables(parse_toml(saved.text, path), kind), *tables]
+    document, text = parse_toml(saved.text, path), saved.text
+    expected = [*entry_tables(document, kind), *tables]
+    if kind in document and not Layout(text, kind).blocks:
+        text = _with_headers(text, kind)
     heading = "".join(f"# {_printable(line)}\n" for line in comment.splitlines())
-    parts = [saved.text.rstrip("\n") + "\n" if saved.text.strip() else "", heading]
+    parts = [text.rstrip("\n") + "\n" if text.strip() else "", heading]
     text = "\n".join([*filter(None, parts), *map(render, entries)])
     _save(path, saved, text, kind, expected)
 
@@ -116,6 +119,17 @@ def replace_file(path: Path, data: bytes) -> None:
             f"{display_path(path)}: cannot be written ({error.strerror}), and was left as it was. "
             "Check its permissions and the free space."
         ) from None
+
+
+def _with_headers(text: str, kind: Kind) -> str:
+    """Rewrite `question = [{…}]`, as TOML writers leave it, since no [[question]] may follow it."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    inline = document.pop(kind)
+    if has_comment(inline.as_string()):
+        return text  # they would be lost, so the edit is refused
+    return document.as_string() + (tomlkit.dumps({kind: inline.unwrap()}) if inline else "")
 
 
 def _edit(

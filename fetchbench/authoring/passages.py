@@ -9,9 +9,11 @@ from fetchbench.authoring.weakness import holds, is_short, is_too_long
 from fetchbench.match import Haystack, values_in
 from fetchbench.model import Document, Fact
 
-_REACH = 200  # characters that a quote may run to on each side of what was found
+_REACH = 300  # characters that a quote may run to on each side of what was found
 _FEWEST_WORDS = 6  # a shorter passage, such as a table cell, takes in its neighbours
+_FEWEST_CHARACTERS = 40
 _MOST_MATCHES = 200
+_WORD = re.compile(r"[^\W\d]\w{3,}")
 _BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)[\d,]+(\.\d+)?")
 _UNIT = re.compile(r"[ -]?([a-z]+|[kKMGTP]i?[Bb])\b")
 _BREAK = re.compile(r"\n\n+|(?<=[.!?])\s+(?![a-z\d\s])|(?<=[。！？])")
@@ -47,13 +49,17 @@ def quote_for(
 
 def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], list[Fact]]:
     """The likeliest facts in a quote, and other candidates. None is given away by the question."""
+    asked = set(_telling_words(question))
 
     def usable(wordings: Iterable[str]) -> list[Fact]:
         facts = (Fact((wording,)) for wording in dict.fromkeys(wordings))
         return [
             _anchored(fact, quote, question)
             for fact in facts
-            if not is_too_long(fact) and holds(quote, fact) and not holds(question, fact)
+            if not is_too_long(fact)
+            and holds(quote, fact)
+            and not holds(question, fact)
+            and not asked.issuperset(_telling_words(fact.any[0]))
         ]
 
     itself, within, around = usable([sought]), usable(_values(sought)), usable(_values(quote))
@@ -63,8 +69,13 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
 
 
 def unwrapped(passage: str) -> str:
-    """Without line wraps. Blocks stay apart, or the cells `Jan` and `2019` would make a date."""
-    return "\n\n".join(" ".join(block.split()) for block in re.split(r"\n\n+", passage.strip()))
+    """On one line, unless that would join values: the cells `Jan` and `2019` are not a date."""
+    blocks = [" ".join(block.split()) for block in re.split(r"\n\n+", passage.strip())]
+    joined, apart = " ".join(blocks), "\n\n".join(blocks)
+    if len(blocks) == 1:
+        return joined
+    one, other = ([text[v.start : v.end] for v in values_in(text)] for text in (joined, apart))
+    return joined if one == other else apart
 
 
 def _anchored(fact: Fact, quote: str, question: str) -> Fact:
@@ -75,7 +86,7 @@ def _anchored(fact: Fact, quote: str, question: str) -> Fact:
     asked = set(_telling_words(question))
     words = [
         (word[0].casefold() not in asked, abs(word.start() - match.start), word[0])
-        for word in re.finditer(r"[^\W\d]\w{3,}", quote)
+        for word in _WORD.finditer(quote)
         if word[0].casefold() not in FUNCTION_WORDS and not match.start <= word.start() < match.end
     ]
     anchored = (Fact(fact.any, near=(word,)) for *_, word in sorted(words))
@@ -97,17 +108,23 @@ def _telling_words(text: str) -> list[str]:
 
 
 def _passage_around(text: str, start: int, end: int) -> str:
+    """The sentence, cut at a space if it is very long, with its neighbours if it is very short."""
     low, high = max(0, start - _REACH), min(len(text), end + _REACH)
     starts = [gap.end() for gap in _BREAK.finditer(text, low, start + 1) if gap.end() <= start]
     ends = [gap.start() for gap in _BREAK.finditer(text, end, high)]
-    if low == 0 or not starts:
-        starts.insert(0, low and max(low, text.find(" ", low, start) + 1))
-    if high == len(text) or not ends:
-        ends.append(
-            high if high == len(text) or " " not in text[end:high] else text.rfind(" ", end, high)
-        )
+    if low == 0:
+        starts.insert(0, 0)
+    if high == len(text):
+        ends.append(high)
+    starts = starts or [max(low, text.find(" ", low, start) + 1)]
+    ends = ends or [max(end, text.rfind(" ", end, high))]
     start, end = starts.pop(), ends.pop(0)
-    # What a value belongs to mostly comes before it: its row's first cell, or its heading.
-    while len(text[start:end].split()) < _FEWEST_WORDS and end - start < 40 and (starts or ends):
-        start, end = (starts.pop(), end) if starts else (start, ends.pop(0))
+    while len(text[start:end].split()) < _FEWEST_WORDS and end - start < _FEWEST_CHARACTERS:
+        # A bare value belongs to what comes before it: its row's first cell, or its heading.
+        if starts and not (ends and _WORD.search(text, start, end)):
+            start = starts.pop()
+        elif ends:
+            end = ends.pop(0)
+        else:
+            break
     return unwrapped(text[start:end])

@@ -18,7 +18,7 @@ from fetchbench.cli.key_dialogue import (
 from fetchbench.errors import InputError
 
 if TYPE_CHECKING:
-    from fetchbench.model import Fact, Question
+    from fetchbench.model import Document, Fact, Question
 
 _PASSAGES_SHOWN = 8
 
@@ -28,6 +28,7 @@ _PASSAGES_SHOWN = 8
 @click.option("--find", metavar="TEXT", multiple=True, required=True, help="Text to look for.")
 @click.option("-q", "--question", metavar="TEXT", help="What providers will be asked.")
 @click.option("--fact", metavar="FACT", multiple=True, help="A fact, in place of those proposed.")
+@click.option("--stale", metavar="FACT", multiple=True, help="A superseded value.")
 @click.option("--pick", type=click.IntRange(1), metavar="N", multiple=True, help="Take passage N.")
 @click.option("--id", "id_", metavar="ID", help="By default, made from the question.")
 @click.option("--class", "class_", metavar="NAME", default="general", help="Such as price or docs.")
@@ -38,6 +39,7 @@ def add(
     find: tuple[str, ...],
     question: str | None,
     fact: tuple[str, ...],
+    stale: tuple[str, ...],
     pick: tuple[int, ...],
     id_: str | None,
     class_: str,
@@ -65,7 +67,7 @@ def add(
     workspace = context.workspace()
     if not all(text.strip() for text in find):
         raise InputError("--find is empty. Put 'single quotes' round text that holds a $.")
-    facts = adding.read_facts(fact) if fact else ()
+    facts, superseded = (adding.read_facts(texts) if texts else () for texts in (fact, stale))
     verified = asyncio.run(adding.read_source(workspace, url, find))
     document = adding.document_of(verified)
     passages = [
@@ -79,7 +81,8 @@ def add(
         question=asked,
         source=(url,),
         quote=tuple(passages),
-        facts=facts or _choose_facts(passages, find, asked),
+        facts=facts or _choose_facts(passages, find, asked, document),
+        stale=superseded,
     )
     _refuse_repeat(draft, workspace.questions)
     entry, path = adding.completed(draft, verified), key_file(workspace, to)
@@ -114,13 +117,17 @@ def _ask_question() -> str:
     raise InputError("The question is missing. Give it with --question.")
 
 
-def _choose_facts(passages: list[str], find: Sequence[str], question: str) -> tuple["Fact", ...]:
+def _choose_facts(
+    passages: list[str], find: Sequence[str], question: str, document: "Document"
+) -> tuple["Fact", ...]:
     from fetchbench.authoring.adding import read_facts
-    from fetchbench.authoring.passages import propose_facts
+    from fetchbench.authoring.passages import passages_with, propose_facts
 
     proposals = [propose_facts(*pair, question) for pair in zip(passages, find, strict=True)]
-    likely = dict.fromkeys(fact for facts, _ in proposals for fact in facts)
-    others = dict.fromkeys(fact for _, facts in proposals for fact in facts if fact not in likely)
+    offered = dict.fromkeys(fact for best, rest in proposals for fact in (*best, *rest))
+    standing = [fact for fact in offered if passages_with(fact, [document])]  # not struck through
+    likely = [fact for fact in standing if any(fact in best for best, _ in proposals)]
+    others = [fact for fact in standing if fact not in likely]
     if not can_ask():
         if not likely:
             raise InputError("The passage has no value that the question lacks. Give a --fact.")

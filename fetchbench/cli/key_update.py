@@ -67,14 +67,16 @@ def _is_agreed(
 ) -> bool:
     console = context.console(stderr=True)
     say(f"{verdict.id}: {'a value has changed' if proposal.changed else 'reworded'}", style="bold")
-    for passage in verdict.passages:
-        console.print(indented(word_diff(passage.quoted, passage.found)))
+    agreed = verdict.id in accepted or (rewordings and not proposal.changed)
+    if agreed or can_ask():  # otherwise the verdict is about to show the same
+        for passage in verdict.passages:
+            console.print(indented(word_diff(passage.quoted, passage.found)))
     if proposal.changed:
-        table = Table("  In the key", "On the page", box=None, pad_edge=False)
+        table = Table("In the key", "On the page", box=None, padding=(0, 0, 0, 2))
         for old, new in proposal.changed:
-            table.add_row(indented(str(old), style="red"), shown(str(new), "green"))
+            table.add_row(shown(str(old), "red"), shown(str(new), "green"))
         console.print(table)
-    if verdict.id in accepted or (rewordings and not proposal.changed):
+    if agreed:
         return True
     if can_ask():
         value = "Take the new value, and keep the old one as stale?"

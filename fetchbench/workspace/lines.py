@@ -14,6 +14,10 @@ _STRING_OR_COMMENT = re.compile(rf"{_STRING}|#[^\n]*", re.S)
 _NAME = re.compile(r"""["']?([^"'=.]*)""")
 
 
+def has_comment(toml: str) -> bool:
+    return any(found[0].startswith("#") for found in _STRING_OR_COMMENT.finditer(toml))
+
+
 class Block(Struct):
     """One `[[entry]]`, from its header to the end of its last line that is not a comment."""
 

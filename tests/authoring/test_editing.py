@@ -116,6 +116,15 @@ def test_links_and_permissions_survive(key):
     assert load_questions([key])[0].checked == NOON
 
 
+@pytest.mark.parametrize("inline", ["", '{ id = "a", question = "Q?", facts = ["x"] }'])
+def test_appending_after_an_inline_list(key, inline):
+    key.write_text(f"# Mine\nquestion = [{inline}]\n", encoding="utf-8")
+    before, new = load_questions([key]), Question(id="b", question="R?", skip="draft")
+    append_entries(key, [new])
+    assert load_questions([key]) == (*before, new)
+    assert key.read_text(encoding="utf-8").startswith("# Mine\n")
+
+
 def test_appending_makes_the_file(tmp_path):
     path = tmp_path / "pages" / "new.toml"
     page = TruthPage(id="p", url="https://a.example/", phrases=("one two",), checked=NOON, wait=2)

@@ -12,6 +12,8 @@ from fetchbench.authoring.exchange.importing import Options, import_questions
 from fetchbench.authoring.exchange.sheet import write_csv
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question
+from fetchbench.workspace import load_workspace
+from tests.workspaces import Bench, question
 
 PRICE = Question(
     id="team-cost",
@@ -178,3 +180,13 @@ def test_export_imports_back_and_holds_no_formula(tmp_path_factory, text):
     assert import_questions([path], (), Options()).questions == [full, PRICE]
     cells = [cell for row in csv.reader(io.StringIO(written)) for cell in row]
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_the_commands_carry_a_key_from_one_workspace_to_another(tmp_path):
+    entries = [question("a", "https://a.example/", "3.10"), question("b", None, skip="draft")]
+    old, new = Bench(tmp_path / "old").write(entries), Bench(tmp_path / "new").write()
+    old("key", "export", "-o", sheet := tmp_path / "all.csv")
+    assert new.json("key", "import", sheet, "--dry-run")["imported"] == 2
+    assert "Added 2 of 2" in new("key", "import", sheet).stdout
+    assert new.json("key", "import", sheet)["skipped"] == {"already in the workspace": 2}
+    assert load_workspace(new.root).questions == load_workspace(old.root).questions

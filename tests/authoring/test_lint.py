@@ -1,0 +1,83 @@
+from datetime import date
+
+import pytest
+
+from fetchbench.authoring.lint import lint, summary
+from fetchbench.workspace import load_workspace
+from tests.workspaces import question, results, search_provider
+
+URL = "https://a.example/docs/3.11/write-ahead-log.html"
+TODAY = date(2026, 11, 7)
+
+
+def rules(bench, questions=(), pages=(), **options):
+    workspace = load_workspace(bench.write(questions, pages=pages).root)
+    return [finding.rule for finding in lint(workspace, TODAY, **options)]
+
+
+@pytest.mark.parametrize(
+    ("facts", "fields", "expected"),
+    [
+        (["$12", "14 days", "C++", "東京", {"text": "4", "near": "seats"}], {}, []),
+        (["$1,000"], {"question": "Is it USD 1000?"}, ["in-question"]),
+        (["write-ahead log"], {}, ["in-url"]),
+        (
+            ["4", "3.8", "2019", "Yes", {"regex": ".*"}],
+            {},
+            ["short"] * 4 + ["in-question", "in-url", "short"],
+        ),
+        (["one two three four five six seven eight nine"], {}, ["long"]),
+        (["$12"], {"quote": "It is $120."}, ["not-in-quote"]),
+        (["$12", "$12"], {}, ["duplicate"]),
+        (["$12"], {"stale": ["$12"]}, ["stale"]),
+        (["$12"], {"checked": date(2026, 8, 9)}, []),
+        (["$12"], {"checked": date(2026, 8, 8)}, ["old"]),
+        (["$12"], {"manual": date(2026, 8, 20)}, ["old"]),
+        (["4"], {"skip": "draft"}, []),
+    ],
+)
+def test_rules_for_a_question(bench, facts, fields, expected):
+    assert rules(bench, [question("q", URL, *facts, **fields)]) == expected
+
+
+def test_rules_for_pages(bench):
+    phrases = ["Sign in", "write ahead log", "took three weeks", "took three weeks"]
+    pages = [{"id": "a", "url": URL, "phrases": phrases}, {"id": "b", "url": URL}]
+    assert rules(bench, pages=pages) == ["short", "in-url", "duplicate", "no-phrases", "duplicate"]
+
+
+def test_rules_for_the_whole_key(bench):
+    key = [question(f"q{n}", URL, "$12", **{"class": "dev" if n else "news"}) for n in range(20)]
+    key[2]["question"] = key[1]["question"].upper()
+    assert rules(bench, key, gap=0.1) == ["duplicate", "unbalanced", "too-few"]
+    assert "too-few" not in rules(bench, key, gap=0.9)
+
+
+def test_a_finding_has_its_line_and_can_be_ignored(bench):
+    bench.write([question("q", URL, "4")])
+    [finding] = bench.json("key", "lint", exit=1)["findings"]
+    assert (finding["file"][-8:], finding["line"], finding["id"]) == ("key.toml", 4, "q")
+    bench("key", "lint", "--ignore", "short")
+
+
+def test_the_summary_is_one_line_or_nothing(bench):
+    assert summary(load_workspace(bench.write([question("q", URL, "$12")]).root)) is None
+    assert summary(load_workspace(bench.write([question("q", URL, "4", "5")]).root)) == (
+        "Weak spots in the key: 2 short enough to match by chance. See `fetchbench key lint`."
+    )
+
+
+def test_chance_is_measured_on_pages_that_were_not_returned_for_the_question(bench, server):
+    pages = [
+        server.add(f"/{n}", f"<p>Page {n} says: free shipping, and $12.</p>") for n in range(5)
+    ]
+
+    def search(request):
+        wanted = pages[1:4] if "price" in request.json["query"] else []
+        return results(*({"url": url, "text": "x"} for url in wanted))
+
+    key = [question("price", pages[0], "$12"), question("post", pages[4], "free shipping")]
+    bench.write(key, {"mine": search_provider(server.add("/search", search))})("run")
+    [finding] = bench.json("key", "lint", exit=1)["findings"]
+    assert (finding["rule"], finding["id"]) == ("common", "post")
+    assert "4 of 4 unrelated pages" in finding["message"]

@@ -1,0 +1,48 @@
+import json
+import tomllib
+
+import pytest
+from jsonschema import Draft7Validator
+
+from fetchbench.authoring.schemas import schemas
+from tests.material import ROOT
+
+SHIPPED = {"key": "keys/*.toml", "pages": "pages/*.toml", "bench": "bench.toml"}
+ENTRY = '[[question]]\nid = "a"\nquestion = "Q?"\n'
+
+
+def errors(name, text):
+    document = json.loads(json.dumps(tomllib.loads(text), default=str))  # as editors pass dates
+    return [error.message for error in Draft7Validator(schemas()[name]).iter_errors(document)]
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_shipped_file_is_valid(name):
+    Draft7Validator.check_schema(schemas()[name])
+    paths = [*ROOT.glob(SHIPPED[name]), *(ROOT / "fetchbench").rglob(SHIPPED[name])]
+    assert paths
+    assert [error for p in paths for error in errors(name, p.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "valid"),
+    [
+        ("key", ENTRY + "facts = 2000", True),
+        ("key", ENTRY + 'skip = "draft"', True),
+        ("key", ENTRY, False),
+        ("key", ENTRY + "facts = [3.10]", False),
+        ("key", ENTRY + 'facts = [{ text = "a", any = ["b"] }]', False),
+        ("key", ENTRY + 'facts = "a"\nsorce = "b"', False),
+        ("bench", '[providers.a]\nuse = "http"\ntimeout = "${SECONDS}"', True),
+        ("bench", '[providers.a]\nkind = "serch"', False),
+        ("bench", "[run]\nconcurrency = 0", False),
+    ],
+)
+def test_schemas_agree_with_the_loaders(name, text, valid):
+    assert (not errors(name, text)) == valid
+
+
+@pytest.mark.parametrize("name", ["key", "pages"])
+def test_the_copies_are_current(name):
+    copy = json.loads((ROOT / "schemas" / f"{name}.json").read_text(encoding="utf-8"))
+    assert copy == schemas()[name], "run `fetchbench key schema -o schemas`"

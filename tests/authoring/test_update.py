@@ -1,0 +1,83 @@
+from datetime import date
+
+import pytest
+
+from fetchbench.authoring.upkeep import propose
+from fetchbench.cli import key_update
+from fetchbench.match.verdict import judge
+from fetchbench.model import Document, Fact, Question, Reading
+from fetchbench.workspace import load_workspace
+from tests.loopback import Response
+from tests.workspaces import question
+
+PRICE = "The Team plan is $12 per seat, after a free trial of 14 days."
+EXPORTS = "Exports are kept for 30 days in cold storage before they are deleted for good."
+
+
+@pytest.fixture
+def bench(bench, server):
+    page = f"<p>{PRICE.replace('$12', '$15')}<p>{EXPORTS.replace('deleted', 'removed')}<p>Was $12."
+    url = server.add("/plans", page)
+    moved = server.add("/old", Response(status=301, headers={"Location": url}))
+    return bench.write(
+        [
+            question("price", url, "$12", "14 days", quote=PRICE),
+            question("exports", url, "30 days", quote=EXPORTS),
+            question("moved", moved, "cold storage"),
+            question("draft", url, skip="draft"),
+        ]
+    )
+
+
+def key(bench):
+    return {question.id: question for question in load_workspace(bench.root).questions}
+
+
+def test_unasked_it_only_stamps_what_holds(bench, server):
+    before = key(bench)
+    result = bench("verify", "--update", exit=1)
+    after = key(bench)
+    assert [id for id in after if after[id].checked] == ["exports", "moved"]
+    assert (after["price"], after["exports"].quote) == (before["price"], (EXPORTS,))
+    assert f"has moved to {server.base}/plans" in result.stderr
+    assert "--accept price" in result.stderr
+
+
+def test_yes_takes_rewordings_but_no_fact(bench):
+    bench("verify", "--update", "--yes", exit=1)
+    assert "removed" in key(bench)["exports"].quote[0]
+    assert key(bench)["price"].facts[0] == Fact(("$12",))
+
+
+def test_an_accepted_value_moves_the_old_one_to_stale(bench):
+    document = bench.json("verify", "--update", "--accept", "price")
+    price = key(bench)["price"]
+    assert (price.facts, price.stale) == ((Fact(("$15",)), Fact(("14 days",))), (Fact(("$12",)),))
+    assert document["questions"][0]["verdict"] == "exact"
+
+
+def test_answers_given_before_an_interruption_are_kept(bench, monkeypatch):
+    monkeypatch.setattr(key_update, "can_ask", lambda: True)
+    bench("verify", "--update", input="y\n", exit=1)
+    assert key(bench)["price"].stale == (Fact(("$12",)),)
+    assert key(bench)["exports"].quote == (EXPORTS,)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fact", "expected"),
+    [
+        ("$12", "$12.50", "$12", "$12.50"),
+        ("$12", "$1,200", "$12", "$1,200"),
+        ("14 days", "30 days", "14-day", "30 days"),
+        ("Team plan", "Crew plan", "Team plan", "Crew plan"),
+        ("is $12", "is not $12", "$12", None),
+    ],
+)
+def test_the_new_value_is_what_stands_in_the_old_ones_place(old, new, fact, expected):
+    asked = Question(id="a", question="Q?", source=("u",), quote=(PRICE,), facts=(Fact((fact,)),))
+    readings, today = (
+        [Reading(url="u", document=Document(PRICE.replace(old, new)))],
+        date(2026, 1, 1),
+    )
+    proposal = propose(asked, judge(asked, readings, today), readings, today)
+    assert (proposal and str(proposal.revised.facts[0])) == expected

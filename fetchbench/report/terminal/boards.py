@@ -11,6 +11,7 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.report.figures import count, counted, duration, percent
+from fetchbench.report.terminal.blocked import print_classes
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.verdicts import verdict_counts
 
@@ -43,6 +44,8 @@ def print_board(console: Console, board: Board, rows: Sequence[Row]) -> None:
         console.print(_table(board, measured))
     for note, style in _notes(rows):
         console.print(indented(note, 1, style))
+    if board.name == "blocked":
+        print_classes(console, rows)
 
 
 def _table(board: Board, rows: Sequence[Row]) -> Table:

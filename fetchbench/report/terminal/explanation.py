@@ -13,6 +13,7 @@ from fetchbench.model import Fact, Question
 from fetchbench.replies import reply_of
 from fetchbench.report.excerpts import excerpt
 from fetchbench.report.figures import duration, percent
+from fetchbench.report.terminal.blocked import print_miss, print_side_by_side
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
@@ -30,6 +31,11 @@ def print_explanation(console: Console, card: Scorecard, id: str, provider: str 
     for item in items:  # a question and a page may share an id
         _print_item(console, card, item)
         is_page = not isinstance(item, Question)
+        if is_page:
+            rows = [
+                row for row in card.boards.get("blocked", ()) if provider in (None, row.provider)
+            ]
+            print_side_by_side(console, run, rows, item.id)
         for row in card.rows:
             if provider in (None, row.provider) and (row.board == "blocked") == is_page:
                 _print_row(console, run, row, item)
@@ -71,6 +77,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
             console.print()
             console.print(_heading(row, mark, rollouts=len(cell.marks)))
             _print_mark(console, run, mark, facts_of(cell.item))
+            if row.board == "blocked":
+                print_miss(console, run, mark)
 
 
 def _heading(row: Row, mark: Mark, rollouts: int) -> Text:

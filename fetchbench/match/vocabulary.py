@@ -3,10 +3,16 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 _DATA = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+
+
+def _stem(words: list[str]) -> str:
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*words, strict=False))
+    return "".join(letters[0] for letters in agreed)
+
 
 DESCRIBING_SUFFIXES = frozenset[str](_DATA["describing_suffixes"].split())
 NAME_ENDINGS = frozenset[str](_DATA["name_endings"].split())
@@ -25,7 +31,7 @@ MONTHS: dict[str, int] = {
 UNITS: dict[str, str] = {name: line.split()[0] for line in _DATA["units"] for name in line.split()}
 # Each spelling, to the letters with which all of its line begin.
 UNIT_STEMS: dict[str, str] = {
-    name: commonprefix(line.split()) for line in _DATA["units"] for name in line.split()
+    name: _stem(line.split()) for line in _DATA["units"] for name in line.split()
 }
 # Each spelling, to its code. A percentage behaves just as an amount does, so "%" is among them.
 CURRENCY_SIGNS: dict[str, str] = {

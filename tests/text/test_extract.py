@@ -1,0 +1,122 @@
+import gzip
+import random
+
+import pytest
+
+from fetchbench.text.extract import extract, is_html_document
+
+
+def pdf(*lines):
+    """The smallest PDF that prints these lines. Readers rebuild its missing index."""
+    shown = "".join(f"({line}) Tj T* " for line in lines)
+    stream = f"BT /F 12 Tf 14 TL 20 700 Td {shown}ET"
+    return (
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R"
+        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
+        f"4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\n"
+        "trailer<</Root 1 0 R>>\n%%EOF"
+    ).encode()
+
+
+HTML = [
+    ("<title>Plans</title><h1>Team</h1>is\n\n  <b>$</b>4.99", "Plans\n\nTeam\n\nis $4.99"),
+    ("<table><tr><td>10<td>25</table>", "10\n\n25"),
+    ("<select><option>10<option>25</select>", "10\n\n25"),
+    ("<button>10</button><button>25</button>", "10 25"),
+    ("one<br>two<br><br>three", "one\ntwo\n\nthree"),
+    ("<pre>a\n  b</pre>", "a\nb"),
+    (
+        "10<sup>6</sup>, 10<sup>-3</sup>, 1<sup>st</sup>, $5<sup><a>1</a></sup>",
+        "10⁶, 10⁻³, 1st, $5¹",
+    ),
+    ("<ruby>東<rp>(</rp><rt>とう</rt><rp>)</rp>京<rt>きょう</ruby>都", "東京都"),
+    ("a<script>b</script><style>c</style><!-- d --><template>e</template><img alt=f>", "a"),
+    ("<details><summary>a</summary><p hidden>b</details><footer>c</footer>", "a\n\nb\n\nc"),
+    ("<body><noscript><p>Team is $12</p></noscript>", "Team is $12"),
+    ('<div><template shadowrootmode="open"><p>$12</p></template></div>', "$12"),
+    ("<frameset><frame src=a></frameset>", ""),
+    ("a *b* &amp;lt; [c](d)", "a *b* &lt; [c](d)"),
+]
+
+
+@pytest.mark.parametrize(("html", "text"), HTML)
+def test_html(html, text):
+    assert extract(html.encode(), "text/html").text == text
+
+
+@pytest.mark.parametrize(("html", "text"), HTML)
+def test_a_page_too_deep_for_a_tree_reads_the_same(html, text):
+    assert extract(("<div>" * 2500 + html).encode(), "text/html").text == text
+
+
+def test_the_title_is_the_pages_own():
+    page = b"<html><title> A &amp;\n B </title><svg><title>icon</title></svg>"
+    assert extract(page).title == "A & B"
+    assert extract(b"<html><body><svg><title>icon</title></svg>").title == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [(b"<p>Now \n <del>$20</del> $15", "text/html"), (b"# Now\n\n~~$20~~ $15", "text/markdown")],
+)
+def test_struck_text_is_marked(body, content_type):
+    document = extract(body, content_type)
+    assert [document.text[start:end] for start, end in document.struck] == ["$20"]
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "format", "text"),
+    [
+        (b"<!DOCTYPE html><p>a<p>b", "application/octet-stream", "html", "a\n\nb"),
+        (b"<?xml version='1.0'?><html><p>a</p></html>", "text/xml", "html", "a"),
+        (b"<div>a</div><div>b</div>", None, "html", "a\n\nb"),
+        (b"<!doctype html><p>a", "application/pdf", "html", "a"),
+        (gzip.compress(b"<html>a"), "application/gzip", "html", "a"),
+        (b"# A\n\nSee [b](/c).", "text/plain", "markdown", "A\n\nSee b."),
+        (b"int *a, *b; <T>\r\n\r\nnext", "text/plain", "text", "int *a, *b; <T>\n\nnext"),
+        (b'{"a":[100,200],"b":"caf\\u00e9"}', "text/html", "json", '{"a":[100, 200], "b":"café"}'),
+        (b'["\\ud83d", "cut', "application/json", "json", '["\ufffd", "cut'),
+        (b"<r><a>10</a><b>25 <i>m</i>s</b></r>", "text/xml", "xml", "10\n\n25 ms"),
+        (
+            b"<rss><d>&lt;b&gt;$5&lt;/b&gt;</d><d><![CDATA[a&b]]></d></rss>",
+            None,
+            "xml",
+            "$5\n\na&b",
+        ),
+        (pdf("Team is $12"), "text/html", "pdf", "Team is $12"),
+        (pdf("Use authen-", "tication"), None, "pdf", "Use authen-\ntication"),
+        (pdf(), "application/pdf", "pdf", ""),
+        (pdf("Team is $12")[:150], "application/pdf", "pdf", ""),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\2\0\0\0", "image/png", "text", ""),
+        (b"", None, "text", ""),
+    ],
+    ids=lambda value: "body" if isinstance(value, bytes) else None,
+)
+def test_the_content_decides_the_format(body, content_type, format, text):
+    document = extract(body, content_type)
+    assert (document.format, document.text) == (format, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_page"),
+    [
+        ("\ufeff <!-- a --> <!DOCTYPE HTML><p>", True),
+        ('<html lang="en">', True),
+        ("<header>a</header>", False),
+        ("Start with `<html>`.", False),
+    ],
+)
+def test_is_html_document(text, is_page):
+    assert is_html_document(text) is is_page
+
+
+def test_no_bytes_raise():
+    pick = random.Random(1)
+    openings = [b"", b"%PDF-1.4", b"\x1f\x8b", b"<html>", b"\xff\xfe", b'{"', b"<?xml "]
+    types = [None, "text/html; charset=utf-32", "text/xml; charset=idna", "application/json"]
+    for _ in range(200):
+        body = pick.choice(openings) + pick.randbytes(pick.randint(0, 40))
+        text = extract(body, pick.choice(types)).text
+        assert text.encode("utf-8").decode("utf-8") == text

@@ -141,7 +141,7 @@ def power(questions: Sequence[Question]) -> str:
     if gap is None:
         return f"With {count} in use, there are too few questions to tell two providers apart."
     return (
-        f"{count} questions can show a gap of about {gap * 100:.0f} points between two providers."
+        f"{count} questions can show a gap of about {gap * 100:.1f} points between two providers."
     )
 
 

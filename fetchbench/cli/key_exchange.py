@@ -1,5 +1,6 @@
 """`key import` and `key export`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -109,10 +110,12 @@ def export(output: Path | None) -> None:
     """
     from fetchbench.authoring.editing import replace_file
     from fetchbench.authoring.exchange.sheet import write_csv
+    from fetchbench.report.terminal.screen import inert
 
     questions = context.workspace().questions
     if output is None:
-        click.echo(write_csv(questions).encode(), nl=False)
+        text = write_csv(questions)
+        click.echo(inert(text) if sys.stdout.isatty() else text.encode(), nl=False)
     elif output.suffix.lower() in (".toml", ".xlsx", ".tsv", ".json", ".jsonl"):
         raise InputError(f"{output}: the export is CSV. Give a name that ends in .csv.")
     else:

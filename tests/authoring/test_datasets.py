@@ -6,7 +6,9 @@ from datetime import date
 
 import pytest
 
+from fetchbench.authoring.exchange.datasets import DATASETS
 from fetchbench.authoring.exchange.importing import Options, import_questions
+from fetchbench.cli.key_exchange import import_
 from fetchbench.model import Fact
 
 A, B = "https://a.example/x,y", "https://b.example/"
@@ -19,6 +21,11 @@ def load(tmp_path):
         return import_questions([tmp_path / "set"], (), Options())
 
     return load
+
+
+def test_the_command_offers_every_layout():
+    [layout] = [option for option in import_.params if option.name == "layout"]
+    assert set(layout.type.choices) == {"sheet", *DATASETS}
 
 
 def test_simpleqa(load):

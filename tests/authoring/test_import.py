@@ -100,11 +100,12 @@ def test_a_fact_is_read_as_it_was_shown(load, content, fact):
         ("question,facts,manual\nQ?,a,11/07/2026", "day or the month first"),
         ("id,question,facts\na,Q?,x\na,R?,y", 'in:3: id "a" is used in in:2'),
         ('{"question": "Q?", "facts": "a"}\n{"question": \n{"question": "R?"}', "in:2: .* JSON"),
+        (workbook(["question", "false_premise", "answer_0"], ["Q?", False, 3.1]), "answer changed"),
         ("question,facts\n", "no rows"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"PAR1", "Parquet"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_doubt_is_an_error_that_names_its_cause(load, content, message):
     with pytest.raises(InputError, match=message):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fetchbench.authoring.exchange.rows import Row
 from fetchbench.authoring.exchange.sheet import read_date
+from fetchbench.authoring.naming import gist
 from fetchbench.workspace.keys import Table, is_web_url
 
 
@@ -115,7 +116,7 @@ def _literal(cell: Any) -> Any:
 
 
 def _label(value: Any) -> str:
-    return re.sub(r"[\W_]+", "-", str(value or "").casefold()).strip("-")
+    return re.sub(r"[\W_]+", "-", gist(str(value or ""))).strip("-")
 
 
 def _is_true(row: Row, column: str) -> bool:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from fetchbench.authoring.exchange import sheet
 from fetchbench.authoring.exchange.datasets import DATASETS, Unusable
 from fetchbench.authoring.exchange.rows import Row, column_name, read_rows
+from fetchbench.authoring.exchange.workbook import Converted
 from fetchbench.authoring.naming import gist, new_id
 from fetchbench.authoring.weakness import is_too_long
 from fetchbench.errors import InputError
@@ -118,6 +119,8 @@ def _read_dataset(
         try:
             if row.damage:
                 raise Unusable("damaged row")
+            if any(isinstance(c, Converted) for name, c in row.cells if name.startswith("answer")):
+                raise Unusable("answer changed by a spreadsheet (import the original file)")
             table = DATASETS[layout].read(row)
             question = read_question(table | {"id": f"{layout}-{_digest(table['question'])[:10]}"})
             if isinstance(question, list):
@@ -128,6 +131,12 @@ def _read_dataset(
         if any(map(is_too_long, question.facts)):
             question = replace(question, skip="draft: the answer is too long to match literally")
         placed.append((row.place, question))
+    if not placed:
+        reasons = "; ".join(skipped)
+        raise InputError(
+            f"{rows[0].place}: no row can be read as {DATASETS[layout].title} ({reasons}). "
+            "Check the file, or give another --layout."
+        )
     return placed
 
 

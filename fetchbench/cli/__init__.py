@@ -17,8 +17,10 @@ _COMMANDS = (
     "demo",
     "init",
     "verify",
+    "truth",
     "run",
     "grade",
+    "report",
     "explain",
 )
 

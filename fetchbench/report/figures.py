@@ -1,5 +1,7 @@
 """How numbers are written, the same in every format."""
 
+from collections.abc import Sequence
+
 NOT_APPLICABLE = "–"
 
 
@@ -23,3 +25,18 @@ def count(number: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def points(gap: float) -> str:
+    """A difference between two shares."""
+    return (
+        f"{gap * 100:.1f} points" if 0 < abs(gap) < 0.0095 else counted(round(gap * 100), "point")
+    )
+
+
+def percent_range(interval: tuple[float, float] | None) -> str:
+    return f"{interval[0] * 100:.0f}–{interval[1]:.0%}" if interval else NOT_APPLICABLE
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

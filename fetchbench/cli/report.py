@@ -1,0 +1,131 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fetchbench.cli import context
+from fetchbench.errors import InputError
+
+if TYPE_CHECKING:
+    from fetchbench.store import Run
+
+_SUFFIXES = {
+    ".html": "html",
+    ".htm": "html",
+    ".md": "md",
+    ".markdown": "md",
+    ".csv": "csv",
+    ".json": "json",
+}
+
+
+@click.command()
+@context.run_argument
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["html", "md", "csv", "json"], case_sensitive=False),
+    help="By default, what the suffix of FILE says, or else html.",
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    help="Where to write it; - is stdout. By default HTML goes to reports/, the rest to stdout.",
+)
+@click.option("--open", "then_open", is_flag=True, help="Then open the file in your browser.")
+@click.option("--public", is_flag=True, help="Show totals, and only questions marked `public`.")
+@click.option(
+    "--key",
+    "keys",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Grade with this key, joined to the run by id. Repeatable.",
+)
+def report(
+    run_name: str,
+    form: str | None,
+    output: Path | None,
+    then_open: bool,
+    public: bool,
+    keys: tuple[Path, ...],
+) -> None:
+    """Write a run's report: who leads, what is noise, and why each miss happened.
+
+    RUN is a run's id, its folder or "latest". It needs no network.
+
+    \b
+    Examples:
+      fetchbench report --open
+      fetchbench report --format md >> "$GITHUB_STEP_SUMMARY"
+      fetchbench report --public -o site/index.html
+    """
+    from fetchbench.grade.grading import grade
+    from fetchbench.report.contents import prepare
+    from fetchbench.report.formats import FORMATS
+    from fetchbench.workspace.keys import load_questions
+
+    form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
+    key = load_questions([context.given_path(path) for path in keys]) if keys else None
+    run = context.stored_run(run_name)
+    if output is None and (form == "html" or then_open):
+        output = default_path(context.folder(), run, form, public=public)
+    elif output is not None:
+        _check_target(output, run, then_open=then_open)
+    pieces = FORMATS[form](prepare(grade(run, key), public=public))
+    if output is None or output == Path("-"):
+        for piece in pieces:
+            click.echo(piece.encode("utf-8"), nl=False)
+        return
+    write_report(output, pieces)
+    click.echo(output)
+    if then_open:
+        _open(output)
+
+
+def default_path(root: Path, run: "Run", form: str = "html", *, public: bool = False) -> Path:
+    """Never in the run's folder, which may be a stranger's. Opening a run checks its id."""
+    return root / "reports" / f"{run.id}{'-public' if public else ''}.{form}"
+
+
+def write_report(path: Path, pieces: Iterable[str]) -> None:
+    """A failure leaves the earlier file whole, and a link in its place is replaced, not followed."""
+    if path.is_char_device() or path.is_fifo():
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            stream.writelines(pieces)
+        return
+    import secrets
+
+    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("x", encoding="utf-8", newline="") as file:
+                file.writelines(pieces)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. Name another file with -o."
+        ) from None
+
+
+def _check_target(output: Path, run: "Run", *, then_open: bool) -> None:
+    from fetchbench.store.run import BLOBS, MANIFEST, RECORDS
+
+    if then_open and output == Path("-"):
+        raise InputError("--open needs a file. Name one with -o, or leave -o out.")
+    parts = [(run.folder / name).resolve() for name in (MANIFEST, RECORDS, BLOBS)]
+    if any(output.resolve().is_relative_to(part) for part in parts):
+        raise InputError(f"{output} is part of the run itself. Name another file with -o.")
+
+
+def _open(path: Path) -> None:
+    import webbrowser
+
+    if not webbrowser.open(path.absolute().as_uri()):
+        click.echo("No browser could be started here. Open that file in one.", err=True)

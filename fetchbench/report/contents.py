@@ -1,0 +1,30 @@
+"""What a report is made from, whatever its format."""
+
+from msgspec import Struct
+
+from fetchbench.grade.diagnostics import Diagnostics, diagnose
+from fetchbench.grade.scorecard import Scorecard
+from fetchbench.report.public import public_card, public_diagnostics
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """In a public report, `card` and `diagnostics` already lack all that must not be shown.
+
+    So reach questions and replies only through `card.rows`, never through `card.run`. Even then,
+    quote no reply in public: the reply to one question may answer another.
+    """
+
+    card: Scorecard
+    diagnostics: Diagnostics
+    public: bool
+    whole: Scorecard  # with every question: for working out totals, and nothing else
+
+
+def prepare(card: Scorecard, *, public: bool = False) -> Report:
+    diagnostics = diagnose(card)
+    return Report(
+        card=public_card(card) if public else card,
+        diagnostics=public_diagnostics(diagnostics, card) if public else diagnostics,
+        public=public,
+        whole=card,
+    )

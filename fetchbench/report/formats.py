@@ -1,0 +1,20 @@
+"""The formats of the report."""
+
+from collections.abc import Callable, Iterable
+
+from fetchbench.report.contents import Report
+from fetchbench.report.document import as_json, scorecard_document
+from fetchbench.report.html import html_report
+
+
+def json_report(report: Report) -> Iterable[str]:
+    document = scorecard_document(report.card)
+    if report.public:
+        document["mirrors"] = {}
+    return as_json(document | {"public": report.public, "diagnostics": report.diagnostics}), "\n"
+
+
+FORMATS: dict[str, Callable[[Report], Iterable[str]]] = {
+    "html": html_report,
+    "json": json_report,
+}

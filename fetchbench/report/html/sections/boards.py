@@ -1,0 +1,7 @@
+"""The boards."""
+
+from fetchbench.report.contents import Report
+
+
+def view(report: Report) -> object:
+    return report.card.boards

@@ -1,0 +1,80 @@
+"""Taking out all but the totals and the `public` questions, before any format sees them.
+
+Free text is withheld rather than searched for secrets: an error message may echo a query in any
+encoding, and a mirror's prefix is part of a source's URL.
+"""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.diagnostics import Diagnostics, RowFindings
+from fetchbench.grade.scorecard import Cell, Row, Scorecard
+from fetchbench.model import Verdict
+from fetchbench.store.records import BoardName
+
+WITHHELD = "the reason is withheld from a public report"
+
+
+def public_card(card: Scorecard) -> Scorecard:
+    """Dropped questions are withheld even if public: their reasons quote the page."""
+    questions = tuple(question for question in card.questions if question.public)
+    ids = {question.id for question in questions}
+    return replace(
+        card,
+        boards={name: tuple(map(_row, rows)) for name, rows in card.boards.items()},
+        questions=questions,
+        pages=tuple(page for page in card.pages if page.public),
+        verdicts=tuple(Verdict(v.id if v.id in ids else "", v.verdict) for v in card.verdicts),
+        dropped=(),
+    )
+
+
+def _row(row: Row) -> Row:
+    details = _figures(row.details)
+    return replace(
+        row,
+        reason=row.reason and WITHHELD,
+        notes=tuple(BOARDS[row.board].remark(details)) if row.measured else (),
+        details=details,
+        cells={id: _cell(cell) for id, cell in row.cells.items() if cell.item.public},
+    )
+
+
+def _cell(cell: Cell) -> Cell:
+    marks = (replace(m, reason=m.reason and WITHHELD, urls=(), details={}) for m in cell.marks)
+    return replace(cell, marks=tuple(marks))
+
+
+def _figures(details: dict[str, Any]) -> dict[str, Any]:
+    """Only the numbers."""
+    return {
+        name: _figures(value) if isinstance(value, dict) else value
+        for name, value in details.items()
+        if isinstance(value, dict | int | float | None)
+    }
+
+
+def public_diagnostics(diagnostics: Diagnostics, card: Scorecard) -> Diagnostics:
+    shown = {}
+    for name, board in diagnostics.items():
+        ids = _public_ids(card, name)
+        shown[name] = replace(
+            board,
+            suspect_keys=tuple(id for id in board.suspect_keys if id in ids),
+            rows={provider: _findings(row, ids) for provider, row in board.rows.items()},
+        )
+    return shown
+
+
+def _public_ids(card: Scorecard, board: BoardName) -> set[str]:
+    """A question and a page may share an id."""
+    return {id for row in card.boards[board] for id, c in row.cells.items() if c.item.public}
+
+
+def _findings(row: RowFindings, ids: set[str]) -> RowFindings:
+    search = row.search and replace(
+        row.search, source_ranks={id: n for id, n in row.search.source_ranks.items() if id in ids}
+    )
+    return replace(row, misses={id: c for id, c in row.misses.items() if id in ids}, search=search)

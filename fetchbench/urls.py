@@ -1,6 +1,7 @@
 """When two URLs name the same page."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 _TRACKING = re.compile(
@@ -14,6 +15,16 @@ def without_fragment(url: str) -> str:
     """What is fetched. A fragment that begins with / or ! is a route in an app, and stays."""
     page, _, fragment = url.partition("#")
     return url if fragment.startswith(("/", "!")) else page
+
+
+def host_of(url: str) -> str:
+    """In lower case, without `www.` or a port."""
+    return re.split(r"[/?:]", comparable(url), maxsplit=1)[0]
+
+
+def is_on_domain(url: str, domains: Iterable[str]) -> bool:
+    """Subdomains are included."""
+    return any(f".{host_of(url)}".endswith(f".{host_of(domain)}") for domain in domains)
 
 
 def comparable(url: str) -> str:

@@ -31,13 +31,9 @@ def pair_rows(board: Board, rows: Sequence[Row], baseline: str | None) -> Iterat
 
 def compare_rows(a: Row, b: Row, score: Score) -> Comparison | None:
     """Over the questions on which both have this score. None if there is none."""
-    both = [
-        (ours, theirs)
-        for id, cell in sorted(a.cells.items())
-        if id in b.cells
-        and (ours := cell.scores[score.name]) is not None
-        and (theirs := b.cells[id].scores[score.name]) is not None
-    ]
+    values = score.on_equal_terms or (lambda x, y: (x.scores[score.name], y.scores[score.name]))
+    shared = (values(cell, b.cells[id]) for id, cell in sorted(a.cells.items()) if id in b.cells)
+    both = [(ours, theirs) for ours, theirs in shared if ours is not None and theirs is not None]
     if not both:
         return None
     first, second = zip(*both, strict=True)

@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from fetchbench.replies.lanes.rollout import read_rollout
 from fetchbench.replies.mapped import read_mapped
 from fetchbench.replies.reply import RawDocument, Reply, Result
+from fetchbench.replies.tools import read_tool
 from fetchbench.store.records import Call, Exchange
 from fetchbench.text.extract import extract
 from fetchbench.workspace.specs import AnySpec
+from fetchbench.workspace.specs.command import ToolSpec
+from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import ReaderSpec
 
 __all__ = ["RawDocument", "Reply", "Result", "read_reply", "reply_of"]
@@ -21,6 +25,10 @@ def read_reply(
     counted = [exchange for exchange in exchanges if not exchange.retried]
     if not counted:
         return Reply(outcome="failed", reason="no reply")
+    if isinstance(spec, ToolSpec):
+        return read_tool(spec, counted[-1])
+    if isinstance(spec, ApiLaneSpec):
+        return read_rollout(spec, counted, others)
     if isinstance(spec, ReaderSpec):
         return _read_page(counted[-1])
     return read_mapped(spec, counted[-1])

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from fetchbench.replies.lanes.trajectory import Trajectory
 from fetchbench.store.records import Outcome
 from fetchbench.urls import without_fragment
 
@@ -37,6 +38,9 @@ class Reply(Struct, frozen=True, kw_only=True):
     document: RawDocument | None = None  # `results` holds its text, once it is reduced
     citations: tuple[str, ...] = ()
     cost: float | None = None  # in USD, as the provider reported it
+    cached: bool | None = None  # whether the provider says that it served a stored copy
+    resolved: str | None = None  # what a first request made of the question, or "" if nothing
+    trajectory: Trajectory | None = None  # of an agent's rollout
     # For each setting of the mapping that this reply put to the test: did its path find anything?
     paths_found: dict[str, bool] = {}
 

@@ -1,5 +1,6 @@
 """The boards, in the order in which they are shown."""
 
+from fetchbench.grade.boards.agent import AGENT
 from fetchbench.grade.boards.blocked import BLOCKED
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.boards.search import SEARCH
@@ -7,5 +8,5 @@ from fetchbench.grade.boards.texts import ANSWER, DOCS, FETCH
 from fetchbench.store.records import BoardName
 
 BOARDS: dict[BoardName, Board] = {
-    board.name: board for board in (SEARCH, FETCH, BLOCKED, ANSWER, DOCS)
+    board.name: board for board in (SEARCH, FETCH, BLOCKED, ANSWER, DOCS, AGENT)
 }

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from fetchbench.grade.evidence import PageTexts
-from fetchbench.grade.scorecard import Mark
+from fetchbench.grade.scorecard import Cell, Mark
 from fetchbench.replies import Reply
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
@@ -18,6 +18,8 @@ class Score(Struct, frozen=True):
     meaning: str
     binary: bool = True  # 0 or 1 for a call
     lower_is_better: bool = False
+    # What two rows are compared on for one question, where that is not simply their scores.
+    on_equal_terms: Callable[[Cell, Cell], tuple[float | None, float | None]] | None = None
 
 
 class Case(Struct, frozen=True):

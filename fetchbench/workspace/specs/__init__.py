@@ -6,23 +6,31 @@ from fetchbench.errors import InputError
 from fetchbench.workspace.fields import convert
 from fetchbench.workspace.presets import apply_preset
 from fetchbench.workspace.secrets import Secrets
+from fetchbench.workspace.specs.command import CommandSpec
 from fetchbench.workspace.specs.http import HttpSpec
+from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
+from fetchbench.workspace.specs.mcp import McpSpec
+from fetchbench.workspace.variables import settle_variables
 
-AnySpec = HttpSpec | ReaderSpec | IndexSpec
+AnySpec = HttpSpec | ApiLaneSpec | ReaderSpec | IndexSpec | McpSpec | CommandSpec
 
-# A table takes the first route whose telling setting it has, and else is an HTTP API.
+# A table takes the first route whose telling setting it has, and else is a lane or an HTTP API.
 _ROUTES: dict[str, type[AnySpec]] = {
     "reader": ReaderSpec,
     "folders": IndexSpec,
+    "tool": McpSpec,
+    "arguments": McpSpec,
+    "command": CommandSpec,
 }
 
 
 def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) -> AnySpec:
     """Settings that are sent keep their `${NAME}`, as the spec is stored; the rest are filled."""
     choice = {key: secrets.expand(written[key]) for key in ("use", "profile") if key in written}
-    table = apply_preset(name, written | choice, where)
-    route = next((route for setting, route in _ROUTES.items() if setting in table), HttpSpec)
+    table = settle_variables(apply_preset(name, written | choice, where), secrets)
+    usual = ApiLaneSpec if table.get("kind") == "agent" or "api" in table else HttpSpec
+    route = next((route for setting, route in _ROUTES.items() if setting in table), usual)
     sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
     local = {key: value for key, value in table.items() if key not in sent}
     unset = secrets.unset(local)

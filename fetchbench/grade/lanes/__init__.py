@@ -1,0 +1,1 @@
+"""Measuring rollouts, analysing lanes, and applying the decision rule. No model judges."""

@@ -1,0 +1,1 @@
+"""An agent's stored exchanges to a Trajectory: a file to each format that agents speak."""

@@ -1,0 +1,39 @@
+"""One reply of a model API to a Turn: a file to each API."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fetchbench.replies.lanes.apis import anthropic, chat, gemini, responses
+from fetchbench.replies.lanes.apis.turn import Turn
+from fetchbench.replies.outcomes import failure, parse_json, settled_by_signals
+from fetchbench.replies.reply import Reply
+from fetchbench.store.records import Exchange
+from fetchbench.workspace.specs.lane import Api
+from fetchbench.workspace.specs.mapping import Signal
+
+# Each gives None for JSON that is not a finished reply of its API.
+_READERS: dict[Api, Callable[[dict[str, Any]], Turn | None]] = {
+    "chat": chat.read,
+    "responses": responses.read,
+    "anthropic": anthropic.read,
+    "gemini": gemini.read,
+}
+# Account signals that do not come with the usual status.
+_SIGNALS = (
+    Signal(means="no_credit", status=(403, 429), contains="insufficient_quota"),
+    Signal(means="no_credit", status=(400,), contains="credit balance is too low"),
+    Signal(means="bad_key", status=(400,), contains="API_KEY_INVALID"),
+    Signal(means="bad_key", status=(400,), contains="API key not valid"),
+)
+
+
+def read_turn(api: Api, exchange: Exchange) -> Turn | Reply:
+    """What the model said, or else the reply with which the rollout ends."""
+    body = exchange.read()
+    data = parse_json(body)
+    if settled := settled_by_signals(exchange, body, data, _SIGNALS):
+        return settled
+    if not isinstance(data, dict):
+        return Reply(outcome="failed", reason="malformed reply: not a JSON object")
+    turn = None if data.get("error") else _READERS[api](data)
+    return turn or failure("failed", exchange, body)

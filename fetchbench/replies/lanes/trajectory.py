@@ -1,0 +1,90 @@
+"""What an agent did in one rollout, whatever its route. None is what the route hides."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A search result or a fetched page, as the model was given it."""
+
+    url: str = ""
+    title: str = ""
+    text: str = ""
+    published: str = ""  # as the route wrote it
+    reduced: bool = False  # we reduced the text from a document, so nothing in it is markup
+
+
+class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One tool call. `invalid` is a call that could not be made: no such tool, or bad arguments."""
+
+    kind: Literal["search", "fetch", "invalid"]
+    asked: tuple[str, ...] = ()  # its queries or URLs
+    hits: tuple[Hit, ...] = ()  # by rank; for a fetch, only the pages that it got
+    prose: str = ""  # what the model read besides the hits, such as a summary of them
+    error: str = ""  # why it failed
+    cost: float | None = None  # as the tool's provider reported it
+
+
+class Tokens(Struct, frozen=True, kw_only=True):
+    """`input` includes the tokens that were read from a cache or written to one."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(
+            input=self.input + other.input,
+            output=self.output + other.output,
+            cache_read=self.cache_read + other.cache_read,
+            cache_write=self.cache_write + other.cache_write,
+        )
+
+
+class Shown(Struct, frozen=True, kw_only=True):
+    """What a route lets us see. It is a fact about the route, not about one rollout's luck."""
+
+    results: bool = True  # the URLs that searches returned
+    fetches: bool = True  # the pages that were opened
+    text: bool = True  # all that the model read
+    dates: bool = True  # when results were published, and not when they last changed
+
+
+class Trajectory(Struct, frozen=True, kw_only=True):
+    steps: tuple[Step, ...] = ()
+    final_text: str = ""  # the last message, whole
+    citations: tuple[str, ...] = ()  # URLs cited beside the text; those in it are found there
+    cited_sites: tuple[str, ...] = ()  # hosts of citations whose URLs are hidden
+    shown: Shown = Shown()
+    could_search: bool = True
+    tokens: Tokens | None = None
+    cost: float | None = None  # in USD: the model and its tools together
+    duration_ms: float | None = None  # set only where the exchanges' own times do not tell
+    notes: tuple[str, ...] = ()  # oddities, such as an answer that was cut off
+
+    @property
+    def searches(self) -> list[Step]:
+        return [step for step in self.steps if step.kind == "search"]
+
+    @property
+    def fetches(self) -> list[Step]:
+        return [step for step in self.steps if step.kind == "fetch"]
+
+    @property
+    def results(self) -> list[Hit] | None:
+        """Every result of every search, duplicates kept."""
+        return [hit for step in self.searches for hit in step.hits] if self.shown.results else None
+
+    @property
+    def fetched(self) -> list[Hit] | None:
+        return [hit for step in self.fetches for hit in step.hits] if self.shown.fetches else None
+
+    @property
+    def read(self) -> list[Hit] | None:
+        """All that the model was given. An error message only repeats what the model sent."""
+        if not self.shown.text:
+            return None
+        hits = [hit for step in self.steps for hit in step.hits]
+        return hits + [Hit(text=step.prose) for step in self.steps if step.prose]

@@ -1,0 +1,132 @@
+"""Agent lanes: a model under test, and its search."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from fetchbench.workspace.fields import did_you_mean
+from fetchbench.workspace.specs.base import Count, Spec, is_web_url
+
+Api = Literal["chat", "responses", "anthropic", "gemini"]
+Dollars = Annotated[float, Meta(ge=0)]
+
+BUILTIN, NONE = "builtin", "none"
+
+PROMPT = (
+    "Answer the user's question. If you have tools, use them to find and check the facts; you may "
+    "make at most {budget} tool calls. Name the URLs that you relied on. End with a short final "
+    "answer inside <answer> tags, holding every value that was asked for and nothing else."
+)
+
+_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)*")
+
+
+class LaneSpec(Spec, frozen=True, kw_only=True):
+    """What every lane has, whether we run the loop or an agent's own program does."""
+
+    kind: Literal["agent"] = "agent"
+    rollouts: Count = 1
+    budget: Count = 5  # searches and fetches together
+    prompt: str = PROMPT
+
+    @property
+    def repeats(self) -> int:
+        return self.rollouts
+
+    @property
+    def instructions(self) -> str:
+        return self.prompt.replace("{budget}", str(self.budget))
+
+    @property
+    def can_search(self) -> bool:
+        return True
+
+    @property
+    def model_name(self) -> str | None:
+        """Lanes that name the same model are compared with its no-search lane."""
+        return None
+
+
+class TokenPrices(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """USD for a million tokens. A cache price that is unset is that of `input`."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
+class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
+    """docs/lanes.md explains each field."""
+
+    SENT: ClassVar = ("base_url", "api_key", "model", "headers", "body")
+    # These shape requests too, but hold no secret and are needed to read the replies.
+    _SET_UP: ClassVar = ("api", "search", "fetch", "budget", "prompt", "blocked_domains")
+
+    api: Api
+    base_url: str | None = None
+    api_key: str | None = None
+    model: str
+    headers: dict[str, str] = {}
+    body: dict[str, Any] = {}  # added to every model request
+    search: str
+    fetch: str = NONE
+    blocked_domains: tuple[str, ...] = ()
+    read_chars: Count = 20_000  # of each result or page
+    token_prices: TokenPrices | None = None
+    search_price: Dollars | None = None  # of one built-in search
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*self.SENT, *self._SET_UP, "read_chars")}
+
+    @property
+    def placeholders(self) -> set[str]:
+        return {"query"}
+
+    @property
+    def can_search(self) -> bool:
+        return self.search != NONE
+
+    @property
+    def model_name(self) -> str:
+        return self.model
+
+    @property
+    def tools(self) -> dict[str, str]:
+        """The provider behind each tool that we run ourselves."""
+        chosen = {"search": self.search, "fetch": self.fetch}
+        return {tool: name for tool, name in chosen.items() if name not in (BUILTIN, NONE)}
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        return tuple(self.tools.values())
+
+    def problems(self) -> Iterator[str]:
+        if self.base_url is not None and not (
+            is_web_url(self.base_url) or self.base_url.startswith("${")
+        ):
+            yield '"base_url" must begin with http:// or https://.'
+        if self.base_url is None and self.api_key is None and not self.headers:
+            yield 'give "base_url" for a server of your own, or api_key = "${NAME}" for the vendor.'
+        if self.search == BUILTIN and self.api == "chat":
+            yield 'the chat API has no built-in search. Name a search provider, or another "api".'
+        if self.fetch == BUILTIN and self.api != "anthropic":
+            yield 'only api = "anthropic" has a built-in fetch to turn on. Name a fetch provider.'
+        if self.fetch != NONE and not self.can_search:
+            yield 'a lane with search = "none" has no tools. Remove "fetch".'
+        if self.blocked_domains and self.search == BUILTIN and self.api == "gemini":
+            yield 'Gemini\'s built-in search cannot block domains. Remove "blocked_domains".'
+        for domain in self.blocked_domains:
+            if not _DOMAIN.fullmatch(domain):
+                yield f'"{domain}" in "blocked_domains" must be a bare domain, like "example.org".'
+
+    def conflicts(self, providers: Mapping[str, Spec]) -> Iterator[str]:
+        for tool, name in self.tools.items():
+            fitting = [other for other, spec in providers.items() if spec.kind == tool]
+            if name not in fitting:
+                choices = [*fitting, BUILTIN, NONE]
+                hint = did_you_mean(name, choices) or f" Choose from: {', '.join(choices)}."
+                yield f'{tool} = "{name}" is not a {tool} provider.{hint}'

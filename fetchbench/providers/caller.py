@@ -51,6 +51,10 @@ class Caller:
         async with slot():
             if self.stopped:
                 return Answer((), self.stopped)
+            try:
+                await self._provider.recover()
+            except NotReady as error:
+                return self._read([Exchange(method="", url="", error="setup", detail=str(error))])
             async with self._wire() as wire:
                 await self._provider.call(task, wire)
         if sum(len(exchange.read()) for exchange in wire.exchanges) > _LARGEST_READ_INLINE:

@@ -74,6 +74,9 @@ class Provider:
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""
 
+    async def recover(self) -> None:
+        """Mend what an earlier call broke, before the next is timed. May raise NotReady."""
+
     async def call(self, task: Task, wire: Wire) -> None:
         raise NotImplementedError
 

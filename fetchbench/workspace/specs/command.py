@@ -1,0 +1,62 @@
+"""Any local command: a list of arguments, which no shell reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PureWindowsPath
+from typing import ClassVar
+
+from fetchbench.workspace.specs.base import PLACEHOLDER, PLACEHOLDERS
+from fetchbench.workspace.specs.mapping import MappedSpec
+
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
+_WINDOWS_SHELLS = ("cmd", "powershell", "pwsh")
+
+
+class ToolSpec(MappedSpec, frozen=True, kw_only=True):
+    """A program or an MCP tool. With no mapping, the text that it gives is its reply."""
+
+    env: dict[str, str] = {}
+
+    @property
+    def is_unmapped(self) -> bool:
+        return self.results is None and self.fields.text is None and self.fields.title is None
+
+    @property
+    def needs_ranked_list(self) -> bool:
+        return super().needs_ranked_list and not self.is_unmapped
+
+
+class CommandSpec(ToolSpec, frozen=True, kw_only=True, tag="command"):
+    SENT: ClassVar = ("command", "stdin", "env")
+
+    command: list[str]
+    stdin: str | None = None
+
+    def problems(self) -> Iterator[str]:
+        yield from super().problems()
+        yield from program_problems(self.command, self.env)
+        if self.command and any(map(is_filled_in, _read_by_a_shell(self.command))):
+            yield (
+                '"command" would have a shell read the question as code. Pass it as an argument '
+                'of its own, as in ["sh", "-c", \'tool "$1"\', "sh", "{query}"], or by "stdin".'
+            )
+
+
+def program_problems(command: list[str], env: Mapping[str, str]) -> Iterator[str]:
+    if not command or not command[0].strip() or is_filled_in(command[0]):
+        yield '"command" must begin with a program, as in ["my-tool", "--json"].'
+    if any(map(is_filled_in, env.values())):
+        yield '"env" is the same for every call, so it cannot hold a question or URL.'
+
+
+def is_filled_in(template: str) -> bool:
+    known = {name for names in PLACEHOLDERS.values() for name in names}
+    return not known.isdisjoint(PLACEHOLDER.findall(template))
+
+
+def _read_by_a_shell(command: list[str]) -> list[str]:
+    program = PureWindowsPath(command[0]).stem.lower()  # it takes either kind of slash
+    if program in _WINDOWS_SHELLS:
+        return [] if "-file" in map(str.lower, command) else command[1:]
+    flags = (place for place, word in enumerate(command) if re.fullmatch("-[a-z]*c[a-z]*", word))
+    return [script for n in flags for script in command[n + 1 : n + 2] if program in _SHELLS]

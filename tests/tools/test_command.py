@@ -1,0 +1,103 @@
+import asyncio
+import json
+import socket
+import sys
+
+import pytest
+
+from fetchbench.providers.command import arguments
+from fetchbench.providers.process import environment, run_process
+from tests.tools.asking import ask
+from tests.workspaces import unwrapped
+
+
+def python(script, *arguments, **settings):
+    command = [sys.executable, "-c", f"import json, sys\n{script}", *arguments]
+    return {"kind": "answer", "command": command} | settings
+
+
+def test_a_question_reaches_the_program_as_text(bench):
+    wording = 'Is it $12; `id` $(id) "é" {url} > out?'
+    found, calls = ask(bench, python("print(json.dumps(sys.argv[1:]))", "{query}"), wording)
+    assert json.loads(calls[wording].exchanges[0].read()) == [wording]
+    assert found["scores"]["full"] == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "query", "last"),
+    [
+        (["tool", "{query}"], "--force: what is it?", " --force: what is it?"),
+        (["tool", "-d", "{query}"], "@types/node?", " @types/node?"),
+        (["tool", "--", "{query}"], "-O2?", "-O2?"),
+        (["tool", "--query={query}"], "-O2?", "--query=-O2?"),
+        (["tool", "-n{count}"], "", "-n5"),
+    ],
+)
+def test_a_question_never_becomes_a_flag(command, query, last):
+    assert arguments(command, {"query": query, "count": 5})[-1] == last
+
+
+def test_stdin_and_a_mapping(bench):
+    script = "print(json.dumps(dict(hits=[dict(u='', t=sys.stdin.read())])))"
+    mapping = {"kind": "search", "results": "hits", "fields": {"url": "u", "text": "t"}}
+    found, _ = ask(bench, python(script, stdin="{query}", **mapping), "$12?", "$13?")
+    assert found["scores"]["fact@5"] == 0.5
+
+
+def test_whose_failure(bench):
+    script = "exec(sys.argv[1])"
+    scripts = ["exit('no route')", "while 1: print('x' * 9999)", "pass", "print('$12')"]
+    found, calls = ask(bench, python(script, "{query}"), *scripts, max_reply_mb=1)
+    assert (found["answered"], found["scores"]["full"]) == (2, 0.25)
+    reasons = ["exit code 1: no route", "over the cap of 1 MB", "", ""]
+    assert [calls[script].reason for script in scripts] == reasons
+
+
+def test_a_missing_program_is_not_measured(bench):
+    found, _ = ask(bench, {"kind": "answer", "command": ["my tool", "{query}"]}, "a", exit=1)
+    assert "as an item of its own" in found["reason"]
+
+
+def test_a_key_in_an_argument_or_a_complaint_is_not_stored(bench):
+    key = "sk-it's-0123456789"
+    signals = [{"means": "bad_key", "contains": "rejected"}]
+    provider = python("exit(sys.argv[1] + ' rejected')", "${K}", "{query}", signals=signals)
+    found, _ = ask(bench, provider, "a", exit=1, env={"K": key})
+    assert "bad key" in found["reason"]
+    assert b"0123456789" not in bench.stored_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "remedy"),
+    [
+        (["bash", "-lc", "tool {query}"], "a shell read the question as code"),
+        (["cmd.exe", "/c", "tool", "{query}"], "a shell read the question as code"),
+        (["{query}"], "must begin with a program"),
+        (["tool"], "never uses"),
+        ("tool {query}", "as in ["),
+    ],
+)
+def test_mistakes_in_the_table(bench, command, remedy):
+    bench.write([], {"tool": {"kind": "answer", "command": command}})
+    assert remedy in unwrapped(bench("run", exit=2).stderr)
+
+
+def test_the_deadline_ends_the_whole_group_and_keeps_the_output_so_far(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        child = (
+            f"import socket, time; held = socket.create_connection({listener.getsockname()});"
+            "print('so far', flush=True); time.sleep(60)"
+        )
+        parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
+
+        async def run():
+            deadline = asyncio.get_running_loop().time() + 2
+            limits = {"stdin": None, "deadline": deadline, "max_bytes": 99}
+            argv = [sys.executable, "-c", parent]
+            return await run_process(argv, cwd=tmp_path, env=environment({}), **limits)
+
+        exchange = asyncio.run(run())
+        assert (exchange.error, exchange.read().strip()) == ("timeout", b"so far")
+        with listener.accept()[0] as held:
+            held.settimeout(5)
+            assert held.recv(1) == b""  # the grandchild's end has closed

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from fetchbench.grade.boards.board import Board, Case, Score
 from fetchbench.grade.evidence import PageTexts
+from fetchbench.grade.money import cost_of_row
 from fetchbench.grade.scorecard import Cell, Mark, Row
 from fetchbench.grade.stats import mean_interval
 from fetchbench.replies import reply_of
@@ -75,6 +76,7 @@ class Marking:
             },
             latency_ms=median(mark.call.latency_ms for mark in answered) if answered else None,
             context_chars=median(mark.context_chars for mark in answered) if answered else None,
+            cost=cost_of_row(marks, self._run.providers[self._name]),
             notes=(*notes, *board.remark(details)),
             details=details,
             cells=self.cells,

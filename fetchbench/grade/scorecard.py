@@ -1,7 +1,7 @@
 """What grading gives. It holds scores and spans; the texts stay on disk, in the run."""
 
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -49,6 +49,17 @@ class Cell(Struct, frozen=True):
         return any(mark.answered for mark in self.marks)
 
 
+class Cost(Struct, frozen=True, kw_only=True):
+    """In USD. What is unknown is None, never 0."""
+
+    basis: Literal["reported", "listed", "unknown"] = "unknown"
+    total: float | None = None
+    per_1000_calls: float | None = None
+    per_full_answer: float | None = None  # on the blocked board, per page read
+    price_date: date | None = None
+    unpriced_calls: int = 0
+
+
 class Row(Struct, frozen=True, kw_only=True):
     """One provider on one board. It has `cells` and `scores` only if it was measured."""
 
@@ -63,6 +74,7 @@ class Row(Struct, frozen=True, kw_only=True):
     intervals: dict[str, Interval | None] | None = None
     latency_ms: float | None = None
     context_chars: float | None = None
+    cost: Cost = Cost()
     notes: tuple[str, ...] = ()
     details: dict[str, Any] = {}  # what only this board has to say, ready for JSON
     cells: dict[str, Cell] = {}

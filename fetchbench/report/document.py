@@ -44,6 +44,7 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
         "answered": row.answered,
         "latency_ms": row.latency_ms and round(row.latency_ms, 2),
         "context_chars": row.context_chars,
+        "cost": row.cost,
         "scores": row.scores,
         "intervals": row.intervals,
         "date": row.date,

@@ -71,6 +71,10 @@ class Wall(Struct, frozen=True, omit_defaults=True):
     vendor: str | None = None
     sure: bool = False  # a sure sign outranks facts found on the page; a weak one does not
 
+    def __str__(self) -> str:
+        kind = self.kind.replace("js_shell", "empty shell").replace("_", " ")
+        return f"{kind} ({self.vendor})" if self.vendor else kind
+
 
 Unreadable = Literal["blocked", "gone", "needs_browser", "no_text", "too_large", "timeout", "error"]
 

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 
-from fetchbench.model import Reading, Unreadable, Wall
+from fetchbench.model import Reading, Unreadable
 from fetchbench.net.addresses import AddressPolicy
 from fetchbench.net.browser import (
     INSTALL_HINT,
@@ -30,6 +30,7 @@ _BY_STATUS: dict[int, Unreadable] = {
     **dict.fromkeys((401, 402, 403, 407, 429, 451, 999), "blocked"),
     **dict.fromkeys((404, 410), "gone"),
 }
+_BY_METHOD: dict[str, Literal["browser", "file"]] = {"BROWSER": "browser", "FILE": "file"}
 _BY_WALL: dict[str, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
 # A browser gets no further than we did with a login, a rate limit or a missing page.
 _WORTH_A_BROWSER = ("js_shell", "challenge", "captcha", "block", "consent")
@@ -42,6 +43,7 @@ class PageReader:
         self, workspace: Workspace, trusted: Iterable[str] = (), *, headed: bool = False
     ) -> None:
         self.settings, self._secrets = workspace.settings.run, workspace.secrets
+        self.root = workspace.root
         policy = AddressPolicy(
             [*_written_urls(workspace), *trusted], allow_private=self.settings.allow_private
         )
@@ -73,10 +75,7 @@ class PageReader:
 
     async def read(self, url: str) -> Page:
         """With a plain request, and then with the browser if the page needs one."""
-        async with self.fetcher.turn_of(url), self._in_flight:
-            deadline = asyncio.get_running_loop().time() + self.settings.page_timeout
-            hops = await self.fetcher.fetch(self._secrets.restore_origin(url), deadline)
-            page = await self.page_of(url, hops)
+        page = await self.fetch(url)
         if not (self.browser and _needs_browser(page.summary)):
             return page
         try:
@@ -85,6 +84,13 @@ class PageReader:
             return page
         best = rendered if _rank(rendered.summary) >= _rank(page.summary) else page
         return msgspec.structs.replace(best, exchanges=page.exchanges + rendered.exchanges)
+
+    async def fetch(self, url: str) -> Page:
+        """With a plain request alone."""
+        async with self.fetcher.turn_of(url), self._in_flight:
+            deadline = asyncio.get_running_loop().time() + self.settings.page_timeout
+            hops = await self.fetcher.fetch(self._secrets.restore_origin(url), deadline)
+            return await self.page_of(url, hops)
 
     async def render(self, url: str, **options: Any) -> Page:
         """With the browser alone. `options` are those of `Browser.render`."""
@@ -114,7 +120,7 @@ class PageReader:
             url=url,
             final_url=final_url,
             status=last.status,
-            via="browser" if last.method == "BROWSER" else "http",
+            via=_BY_METHOD.get(last.method, "http"),
             document=msgspec.structs.replace(parsed.document, text=""),
             wall=parsed.wall,
             problem=problem,
@@ -160,16 +166,12 @@ def _problem(last: Exchange, parsed: Parsed) -> tuple[Unreadable | None, str]:
     if last.status and not 200 <= last.status < 300:
         sure_block = wall and wall.sure and wall.kind not in _BY_WALL
         problem = _BY_STATUS.get(last.status, "blocked" if sure_block else "error")
-        return problem, f"HTTP {last.status}" + (f", {_in_words(wall)}" if wall else "")
+        return problem, f"HTTP {last.status}" + (f", {wall}" if wall else "")
     if parsed.failure:
         return "error", parsed.failure
     if wall and (wall.sure or not parsed.document.text.strip()):
-        return _BY_WALL.get(wall.kind, "blocked"), _in_words(wall)
+        return _BY_WALL.get(wall.kind, "blocked"), str(wall)
     return (None, "") if parsed.document.text.strip() else ("no_text", "the page has no text")
-
-
-def _in_words(wall: Wall) -> str:
-    return wall.kind.replace("_", " ") + (f" ({wall.vendor})" if wall.vendor else "")
 
 
 def _needs_browser(reading: Reading) -> bool:

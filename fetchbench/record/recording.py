@@ -68,7 +68,7 @@ async def _check(scribe: Scribe, reader: PageReader, progress: Progress) -> None
         at=verified.checked_at,
         verdicts=verified.verdicts,
         sources=tuple(verified.pages.values()),
-        truths=await confirm_pages(manifest.pages, reader, progress),
+        truths=await confirm_pages(manifest.pages, reader, progress, scribe.keep),
     )
     if reader.browser and reader.browser.version:
         check = msgspec.structs.replace(check, tools={"browser": reader.browser.version})

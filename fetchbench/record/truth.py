@@ -1,6 +1,6 @@
 """Making sure, before a run, that each page's truth phrases still hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from fetchbench.match import Haystack
@@ -9,21 +9,41 @@ from fetchbench.net.browser import BrowserUnavailable
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
 from fetchbench.record.tasks import together
-from fetchbench.store.records import Truth
+from fetchbench.record.verify import Keep
+from fetchbench.store.evidence import evidence_folder, load_evidence
+from fetchbench.store.records import Page, Truth
 
 TRUTH_HOLDS = timedelta(hours=24)
 
 _STAGE = "Confirming truth"
 
 
+def is_fresh(checked: datetime | None) -> bool:
+    """A time far ahead is a slip of the pen, and must not hold for ever."""
+    return checked is not None and abs(datetime.now(UTC) - checked) <= TRUTH_HOLDS
+
+
+def missing_phrases(phrases: Iterable[str], text: str) -> tuple[str, ...]:
+    haystack = Haystack(text, reduced=True)
+    return tuple(phrase for phrase in phrases if not haystack.find(Fact((phrase,))))
+
+
+def obstacle(render: Page) -> str:
+    """What stood in place of the page, if anything did."""
+    reading = render.summary
+    return reading.detail or str(reading.wall or "")
+
+
 async def confirm_pages(
-    pages: Sequence[TruthPage], reader: PageReader, progress: Progress
+    pages: Sequence[TruthPage], reader: PageReader, progress: Progress, keep: Keep
 ) -> tuple[Truth, ...]:
     if pages:
         progress.begin(_STAGE, len(pages))
 
     async def one(page: TruthPage) -> Truth:
         truth = await _confirm(page, reader)
+        if truth.render:
+            keep(truth.render)
         progress.advance(_STAGE)
         return truth
 
@@ -33,16 +53,24 @@ async def confirm_pages(
 async def _confirm(page: TruthPage, reader: PageReader) -> Truth:
     if not page.phrases:
         return Truth(id=page.id, problem="no phrases yet; `fetchbench truth` proposes some")
-    if page.checked and datetime.now(UTC) - page.checked <= TRUTH_HOLDS:
-        return Truth(id=page.id, checked=page.checked)
+    why = "its truth is not from the last 24 hours"
+    if is_fresh(page.checked):
+        seen = load_evidence(evidence_folder(reader.root, page.id))
+        if seen is None or seen.at != page.checked:  # a person stamped it, or another machine
+            return Truth(id=page.id, checked=page.checked)
+        if seen.url == page.url and not _missing(page, seen):
+            return Truth(id=page.id, checked=page.checked, render=seen)
+        why = "it was edited after its truth was read"
     try:
         render = await reader.render(page.url, wait=page.wait, screenshot=True)
     except BrowserUnavailable as error:
-        return Truth(id=page.id, problem=f"its truth is not from the last 24 hours, and {error}")
-    reading = render.reading()
-    text = Haystack(reading.document.text, reduced=True)
-    missing = [phrase for phrase in page.phrases if not text.find(Fact((phrase,)))]
-    if not missing:
+        return Truth(id=page.id, problem=f"{why}, and {error}")
+    if not (missing := _missing(page, render)):
         return Truth(id=page.id, checked=render.at, render=render)
-    cause = reading.detail or f'"{missing[0]}" is no longer there'
-    return Truth(id=page.id, problem=f"the browser could not confirm it: {cause}", render=render)
+    cause = obstacle(render) or f'"{missing[0]}" is no longer there'
+    problem = f"the browser could not confirm it: {cause}. See `fetchbench truth`"
+    return Truth(id=page.id, problem=problem, render=render)
+
+
+def _missing(page: TruthPage, render: Page) -> tuple[str, ...]:
+    return missing_phrases(page.phrases, render.reading().document.text)

@@ -27,6 +27,7 @@ class Job(Struct, frozen=True):
     url: str = ""
     status: int | None = None
     headers: dict[str, str] = {}
+    comments: bool = True  # whether readers' comments count as main content
 
 
 class Parsed(Struct, frozen=True):
@@ -61,8 +62,11 @@ def _main_content(job: Job) -> Parsed:
     import trafilatura
 
     began = time.perf_counter()
-    text = trafilatura.extract(job.body, url=job.url or None, output_format="markdown") or ""
-    return Parsed(Document(text, format="markdown"), took_ms=(time.perf_counter() - began) * 1000)
+    text = trafilatura.extract(
+        job.body, url=job.url or None, output_format="markdown", include_comments=job.comments
+    )
+    took_ms = (time.perf_counter() - began) * 1000
+    return Parsed(Document(text or "", format="markdown"), took_ms=took_ms)
 
 
 def _serve() -> None:

@@ -11,6 +11,7 @@ from fetchbench.grade.boards.board import Board, Case, Score
 from fetchbench.grade.boards.causes import cause_of
 from fetchbench.grade.evidence import all_within, facts_of, find_facts, haystacks_of
 from fetchbench.grade.scorecard import Mark
+from fetchbench.model import Wall
 
 _CAUSES = {
     "wall": ("wall", "walls"),
@@ -23,8 +24,7 @@ _CAUSES = {
 
 def wall_name(wall: Mapping[str, Any]) -> str:
     """For `Mark.details["wall"]`: "challenge (cloudflare)"."""
-    kind: str = wall["kind"].replace("js_shell", "empty shell").replace("_", " ")
-    return f"{kind} ({wall['vendor']})" if wall["vendor"] else kind
+    return str(Wall(**wall))
 
 
 def _mark(case: Case) -> Mark:
@@ -41,7 +41,7 @@ def _mark(case: Case) -> Mark:
             "class": case.item.class_,
             "cause": cause,
             "wall": wall and msgspec.structs.asdict(wall),
-            "cached": None,
+            "cached": case.reply.cached,
             "billed": case.run.providers[case.call.provider].price if cost is None else cost,
         },
     )

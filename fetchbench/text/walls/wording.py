@@ -42,6 +42,11 @@ def sentences_of(lines: Iterable[str]) -> Iterator[Sentence]:
                 yield Sentence(text, unquoted, _content(text, unquoted))
 
 
+def is_content(sentence: str) -> bool:
+    """Whether a sentence is neither a wall's talk nor a site's furniture."""
+    return not _is_talk(sentence)
+
+
 def notices(signature: Signature, sentence: str) -> Iterator[str]:
     """The signature's wording, where the sentence says it rather than mentions it."""
     for match in signature.says.finditer(sentence):

@@ -1,0 +1,115 @@
+"""Proposing the two phrases by which a page is known to have been read."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from fetchbench.match import Haystack
+from fetchbench.model import Document, Fact
+from fetchbench.text.walls import is_content
+
+_WORDS = range(6, 3, -1)  # the most that a run of words allows
+_UNSPACED_LENGTH = 12
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{8,}")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)")
+_SHORTEST_PROSE = 60  # a block of fewer characters is a heading, a label or a menu item
+# Each phrase comes from this share of the text, counted from its end of the page.
+_REACH, _PDF_REACH = 0.25, 0.02
+_TRIED = 40  # at each end
+_SUMMARY = re.compile(r"<meta\b[^<>]*?\bcontent=(?:\"([^\"]*)\"|'([^']*)')", re.IGNORECASE)
+
+
+class _Candidate(NamedTuple):
+    phrase: str
+    sentence: str
+
+
+def propose_phrases(
+    document: Document, url: str, *, markup: str = "", main: str = "", wall: str = ""
+) -> tuple[str, ...]:
+    """Two phrases in the page's order, or none if it has too little text.
+
+    `main` is the page's main content as Markdown, and `wall` what a plain request was sent
+    instead of the page. A phrase is plain words, as digits and punctuation change and get
+    retypeset. It stands once on the page, and nowhere that a tool could get without reading it.
+    """
+    summaries = [double or single for double, single in _SUMMARY.findall(markup)]
+    elsewhere = [re.sub(r"[\W_]+", " ", unquote(url)), document.title, *summaries, wall]
+    chooser = _Chooser(document, html.unescape("\n\n".join(elsewhere)), markup)
+    for text, shortest in (
+        (Haystack(main).visible, _SHORTEST_PROSE),
+        (document.text, _SHORTEST_PROSE),
+        (document.text, 0),
+    ):
+        candidates = list(_candidates(text, shortest, by_line=document.format == "pdf"))
+        if phrases := chooser.one_from_each_end(candidates):
+            return phrases
+    return ()
+
+
+class _Chooser:
+    def __init__(self, document: Document, elsewhere: str, markup: str) -> None:
+        self._page = Haystack(document.text, reduced=True)
+        self._elsewhere = Haystack(elsewhere, reduced=True)
+        self._markup = " ".join(html.unescape(markup).split())
+        self._counts = Counter(re.findall(r"\w+", document.text.casefold()))
+        self._reach = _PDF_REACH if document.format == "pdf" else _REACH
+
+    def one_from_each_end(self, candidates: Sequence[_Candidate]) -> tuple[str, ...]:
+        half = len(candidates) // 2
+        for count in (min(half, int(len(candidates) * self._reach) + 1), half):
+            first = self._best(candidates[:count])
+            last = first and self._best(candidates[len(candidates) - count :])
+            if first and last and first[1] != last[1]:
+                return tuple(phrase for _, phrase in sorted((first, last)))
+        return ()
+
+    def _best(self, candidates: Sequence[_Candidate]) -> tuple[int, str] | None:
+        """Its place on the page, and the phrase."""
+        for phrase, sentence in sorted(candidates, key=self._merit, reverse=True)[:_TRIED]:
+            fact = Fact((phrase,))
+            places = list(islice(self._page.find_all(fact), 2))
+            if len(places) == 1 and is_content(sentence) and not self._elsewhere.find(fact):
+                return places[0].start, phrase
+        return None
+
+    def _merit(self, candidate: _Candidate) -> tuple[bool, bool, float]:
+        """Best is a part of a whole sentence, unbroken by tags, in long and rare words."""
+        words = candidate.phrase.casefold().split()
+        rarity = sum(min(len(word), 8) / (1 + self._counts[word]) ** 0.5 for word in words)
+        is_sentence = candidate.sentence[-1] in ".!?。！？।"
+        return is_sentence, candidate.phrase in self._markup, rarity
+
+
+def _candidates(text: str, shortest_block: int, *, by_line: bool) -> Iterator[_Candidate]:
+    """In order. A PDF's stay within a line, since each reader joins lines in its own way."""
+    for block in text.split("\n\n"):
+        if len(block) < (shortest_block / 2 if _UNSPACED.search(block) else shortest_block):
+            continue
+        for line in block.splitlines() if by_line else [" ".join(block.split())]:
+            for sentence in _SENTENCE.findall(line):
+                for phrase in _phrases_in(sentence):
+                    yield _Candidate(phrase, sentence)
+
+
+def _phrases_in(sentence: str) -> Iterator[str]:
+    for run in _UNSPACED.findall(sentence):
+        yield run[:_UNSPACED_LENGTH]
+    # Parted here, a word keeps its place before a comma, and the comma ends the run.
+    tokens = re.sub(r"(?<=\w)([,;:.!?])(?=\s|$)", r" \1", sentence).split()
+    for plain, group in groupby(tokens, key=_is_plain_word):
+        words = list(group)
+        while plain and (length := next((n for n in _WORDS if n <= len(words)), 0)):
+            yield " ".join(words[:length])
+            del words[:length]
+
+
+def _is_plain_word(token: str) -> bool:
+    if _UNSPACED.search(token):
+        return False
+    return token.isalpha() or all(unicodedata.category(letter)[0] in "LM" for letter in token)

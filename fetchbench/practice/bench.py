@@ -7,7 +7,6 @@ from fetchbench.practice.site import hosts
 from fetchbench.record.planning import PRACTICE_MARK
 
 _FILES = Path(__file__).parent / "workspace"
-_BROWSER_ROW = '\n[providers.browser]\nuse = "browser"\n'
 
 
 def check_free(root: Path) -> None:
@@ -20,13 +19,12 @@ def check_free(root: Path) -> None:
 
 
 def write_workspace(root: Path, web: str, *, browser: bool) -> None:
-    """`web` is the URL of the practice server."""
-    for name in ("keys/practice.toml", "pages/practice.toml"):
+    """`web` is the URL of the practice server. Only a browser can confirm the page set."""
+    for name in ("keys/practice.toml", *(["pages/practice.toml"] if browser else [])):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         if not (root / name).exists():  # a second demo keeps what the user tried out
             (root / name).write_bytes((_FILES / name).read_bytes())
     (root / PRACTICE_MARK).write_text("Runs made here are labelled practice.\n", encoding="utf-8")
     settings = (_FILES / "bench.toml").read_text(encoding="utf-8").replace("http://PRACTICE", web)
-    settings += _BROWSER_ROW if browser else ""
     mirrors = "".join(f'"https://{host}/" = "{web}/{host}/"\n' for host in hosts())
     (root / "bench.toml").write_text(f"{settings}\n[mirrors]\n{mirrors}", encoding="utf-8")

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fetchbench.practice.fetching import fetch
 from fetchbench.practice.site import write_corpus
 from fetchbench.providers.fts import SearchEngine
 from fetchbench.providers.index import index_folders
@@ -22,6 +23,7 @@ def make_services(scratch: Path) -> dict[str, Service]:
     return {
         "/api/current/search": partial(_search, current),
         "/api/old/search": partial(_search, old),
+        "/api/fetch": fetch,
     }
 
 

@@ -5,13 +5,17 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 import orjson
+from msgspec.structs import replace
 
 from fetchbench.net.client import Request
 from fetchbench.providers.provider import Provider, Services, Task, Wire
 from fetchbench.providers.templates import Values, fill, fill_text, values_of
+from fetchbench.replies.lookups import LOOKUP, resolved_by
+from fetchbench.urls import without_fragment
 from fetchbench.workspace.specs.http import HttpSpec
 
 _SCHEME_AND_HOST = re.compile(r"https?://[^/?]*")
+_PDF_URL = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
 _FORM = "application/x-www-form-urlencoded"
 
 
@@ -20,7 +24,22 @@ class HttpProvider(Provider):
         self._spec = spec
 
     async def call(self, task: Task, wire: Wire) -> None:
-        await wire.send(build_request(self._spec, values_of(task, self._spec.count)))
+        spec, values = self._spec, values_of(task, self._spec.count)
+        if spec.for_pdf and _PDF_URL.match(task.url):
+            spec = replace(spec, **spec.for_pdf)
+        if spec.lookup:
+            await _call_in_two_steps(spec, values, wire)
+        else:
+            await wire.send(build_request(spec, values))
+
+
+async def _call_in_two_steps(spec: HttpSpec, values: Values, wire: Wire) -> None:
+    first = replace(spec, **{"method": None, "params": {}, "body": None} | spec.lookup)
+    found = await wire.send(replace(build_request(first, values), step=LOOKUP))
+    if resolved := resolved_by(spec, found):
+        second = await wire.send(build_request(spec, {**values, "resolved": resolved}))
+        if renamed := resolved_by(spec, second):
+            await wire.send(build_request(spec, {**values, "resolved": renamed}))
 
 
 def build_request(spec: HttpSpec, values: Values) -> Request:
@@ -35,14 +54,24 @@ def build_request(spec: HttpSpec, values: Values) -> Request:
     return Request(method, _url(spec, values), headers, body)
 
 
+def rebased(url: str, base_url: str | None) -> str:
+    """The URL on another scheme and host. A path in `base_url` goes first, but never twice."""
+    if not base_url or not (origin := _SCHEME_AND_HOST.match(url)):
+        return url
+    base, rest = base_url.rstrip("/"), url[origin.end() :]
+    prefix = _SCHEME_AND_HOST.sub("", base, count=1)
+    return base + (rest.removeprefix(prefix) if f"{rest}/".startswith(f"{prefix}/") else rest)
+
+
 def _url(spec: HttpSpec, values: Values) -> str:
-    template = spec.url
-    if spec.base_url and (origin := _SCHEME_AND_HOST.match(template)):
-        template = spec.base_url.rstrip("/") + template[origin.end() :]
-    path, _, query = template.partition("?")
+    path, _, query = rebased(spec.url, spec.base_url).partition("?")
     # In a path, as in https://reader.example/{url}, a URL keeps its own punctuation.
     kept = ":/?&=@%+,;" if "{url}" in path else "/" if "{repo}" in path else ""
-    path = fill_text(path, values, lambda text: quote(text, safe=kept))
+    in_path = {**values, "url": without_fragment(str(values.get("url", "")))}
+    path = fill_text(path, in_path, lambda text: quote(text, safe=kept))
+    if auth := spec.basic_auth:  # the client makes it a header, which is then never stored
+        pair = (auth.get("key") or auth.get("user", ""), auth.get("password", ""))
+        path = path.replace("://", f"://{':'.join(quote(part, safe='') for part in pair)}@", 1)
     query = fill_text(query, values, lambda text: quote(text, safe=""))
     query = "&".join(filter(None, (query, _form(fill(spec.params, values)))))
     return f"{path}?{query}" if query else path

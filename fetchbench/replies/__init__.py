@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from fetchbench.replies.lanes.rollout import read_rollout
+from fetchbench.replies.lookups import read_two_steps
 from fetchbench.replies.mapped import read_mapped
 from fetchbench.replies.reply import RawDocument, Reply, Result
 from fetchbench.replies.tools import read_tool
@@ -12,6 +13,7 @@ from fetchbench.store.records import Call, Exchange
 from fetchbench.text.extract import extract
 from fetchbench.workspace.specs import AnySpec
 from fetchbench.workspace.specs.command import ToolSpec
+from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import ReaderSpec
 
@@ -31,6 +33,8 @@ def read_reply(
         return read_rollout(spec, counted, others)
     if isinstance(spec, ReaderSpec):
         return _read_page(counted[-1])
+    if isinstance(spec, HttpSpec) and spec.lookup:
+        return read_two_steps(spec, counted)
     return read_mapped(spec, counted[-1])
 
 

@@ -1,12 +1,15 @@
 """Reading a reply by the paths that a provider's settings give."""
 
+import base64
 from typing import Any
 
 import msgspec
 
+from fetchbench.replies.citations import cited_urls, without_citations
 from fetchbench.replies.outcomes import NOT_JSON, failure, parse_json, settled_by_signals
-from fetchbench.replies.paths import as_text, search
-from fetchbench.replies.reply import RawDocument, Reply, Result
+from fetchbench.replies.paths import as_number, as_text, search
+from fetchbench.replies.reply import BLOCK_BREAK, RawDocument, Reply, Result
+from fetchbench.replies.streams import read_stream
 from fetchbench.store.records import Exchange
 from fetchbench.text.charset import decode
 from fetchbench.text.extract import is_html_document
@@ -17,10 +20,34 @@ _ITEM_FIELDS = ("url", "title", "text")
 
 def read_mapped(spec: MappedSpec, exchange: Exchange) -> Reply:
     body = exchange.read()
-    body_is_text = spec.results is None and spec.fields.text is None
-    data = NOT_JSON if body_is_text and not spec.signals else parse_json(body)
-    if settled := settled_by_signals(exchange, body, data, spec.signals):
-        return settled
+    data = read_stream(body, spec.stream) if spec.stream else parse_json(body)
+
+    def at(path: str | None) -> Any:
+        return path and search(path, None if data is NOT_JSON else data, exchange.headers)
+
+    target_status = as_number(at(spec.target_status))
+    settled = settled_by_signals(exchange, body, data, spec.signals, target_status)
+    reply = settled or _content(spec, exchange, body, data)
+    cost, credits, cached = as_number(at(spec.cost)), as_number(at(spec.credits)), at(spec.cached)
+    if cost is None and credits is not None and spec.credit_price is not None:
+        cost = credits * spec.credit_price
+    reply = msgspec.structs.replace(
+        reply, cost=cost, cached=None if cached is None else bool(cached)
+    )
+    if spec.kind in ("answer", "docs") and reply.results:
+        return _citations_apart(reply, as_text(at(spec.citations)), docs=spec.kind == "docs")
+    return reply
+
+
+def _citations_apart(reply: Reply, listed: str, *, docs: bool) -> Reply:
+    text = reply.results[0].text
+    urls = [*filter(None, listed.split(BLOCK_BREAK)), *cited_urls(text)]
+    answer = Result(text=without_citations(text, docs=docs))
+    return msgspec.structs.replace(reply, results=(answer,), citations=tuple(dict.fromkeys(urls)))
+
+
+def _content(spec: MappedSpec, exchange: Exchange, body: bytes, data: Any) -> Reply:
+    body_is_text = not (spec.results or spec.fields.text or spec.fields.base64)
     if body_is_text:
         return _whole_body(spec, body, exchange.headers.get("content-type"))
     if data is NOT_JSON:
@@ -28,13 +55,13 @@ def read_mapped(spec: MappedSpec, exchange: Exchange) -> Reply:
             return Reply()
         return Reply(outcome="failed", reason="malformed reply: not JSON")
     reply = _ranked(spec, data) if spec.kind == "search" else _single(spec, data)
-    if not any(r.text or r.url for r in reply.results) and not reply.document and _is_error(data):
+    if not any(r.text or r.url for r in reply.results) and not reply.document and is_error(data):
         error = failure("failed", exchange, body)
         return msgspec.structs.replace(error, paths_found=reply.paths_found)
     return reply
 
 
-def _is_error(data: Any) -> bool:
+def is_error(data: Any) -> bool:
     """The usual ways to put an error inside a 200. Asked only of a reply with nothing in it."""
     return isinstance(data, dict) and bool(
         data.get("error")
@@ -72,12 +99,25 @@ def _single(spec: MappedSpec, data: Any) -> Reply:
     if spec.results:
         found["results"] = items is not None
     listed = items if spec.results and isinstance(items, list) else [items]
+    if spec.fields.base64 and listed:
+        encoded = search(spec.fields.base64, listed[0])
+        found["fields.text"] = isinstance(encoded, str)
+        if encoded:
+            return _decoded(as_text(encoded), found)
     parts = [_result(spec, item, found) for item in listed if item is not None]
     text = as_text([part.graded_text for part in parts])
     if spec.kind == "fetch" and len(parts) == 1 and is_html_document(parts[0].text):
         page = RawDocument(parts[0].text.encode(), "text/html; charset=utf-8")
         return Reply(document=page, paths_found=found)
     return Reply(results=(Result(text=text),), paths_found=found)
+
+
+def _decoded(encoded: str, found: dict[str, bool]) -> Reply:
+    try:  # in either alphabet, wrapped or not, padded or not
+        body = base64.b64decode(f"{encoded}==", altchars=b"-_")
+    except ValueError:
+        return Reply(outcome="failed", reason="malformed reply: the page is not base64")
+    return Reply(document=RawDocument(body), paths_found=found)
 
 
 def _result(spec: MappedSpec, item: Any, found: dict[str, bool]) -> Result:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 import orjson
 
-from fetchbench.replies.paths import search
+from fetchbench.replies.paths import as_text, search
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import Exchange, Outcome
 from fetchbench.workspace.specs.mapping import Signal
@@ -46,18 +47,24 @@ def parse_json(body: bytes) -> Any:
 
 
 def settled_by_signals(
-    exchange: Exchange, body: bytes, data: Any, signals: Sequence[Signal] = ()
+    exchange: Exchange,
+    body: bytes,
+    data: Any,
+    signals: Sequence[Signal] = (),
+    target_status: float | None = None,
 ) -> Reply | None:
     """The reply if this exchange is an error or says "no results"; None if it is to be read."""
     if exchange.error:
         return Reply(outcome=_BY_ERROR.get(exchange.error, "failed"), reason=exchange.detail)
     status = exchange.status or 200
-    means = next((s.means for s in signals if _fits(s, status, body, data)), None)
-    if means == "empty":
-        return Reply()
-    if means is None and 200 <= status < 300:
+    for signal in signals:
+        if sign := _sign_of(signal, exchange, body, data):
+            return _signalled(signal, exchange, as_text(sign).encode("utf-8", "replace") or body)
+    if target_status and target_status >= 400:  # a page's 401 or 429 says nothing of our account
+        return Reply(outcome="failed", reason=f"the page answered HTTP {target_status:.0f}")
+    if 200 <= status < 300:
         return None
-    return failure(means or _BY_STATUS.get(status, "failed"), exchange, body)
+    return failure(_BY_STATUS.get(status, "failed"), exchange, body)
 
 
 def failure(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
@@ -71,9 +78,24 @@ def failure(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
     return Reply(outcome=outcome, reason=f"{words} ({reason})" if words else reason)
 
 
-def _fits(signal: Signal, status: int, body: bytes, data: Any) -> bool:
-    return (
-        (not signal.status or status in signal.status)
-        and (not signal.contains or signal.contains.lower().encode() in body.lower())
-        and (not signal.when or (data is not NOT_JSON and bool(search(signal.when, data))))
-    )
+def _signalled(signal: Signal, exchange: Exchange, said: bytes) -> Reply:
+    if signal.means == "empty":
+        return Reply()
+    reply = failure(signal.means, exchange, said)
+    reason = ". ".join(filter(None, (reply.reason, signal.remedy)))
+    return msgspec.structs.replace(reply, reason=reason)
+
+
+def _sign_of(signal: Signal, exchange: Exchange, body: bytes, data: Any) -> Any:
+    """Falsy unless the signal fits. What `when` finds is usually the error's own words."""
+    if signal.status and (exchange.status or 200) not in signal.status:
+        return False
+    if signal.contains and signal.contains.lower().encode() not in body.lower():
+        return False
+    if signal.starts_with and not body.lstrip().startswith(signal.starts_with.encode()):
+        return False
+    if signal.when is None:
+        return True
+    if data is NOT_JSON:  # or "!results" would take an HTML error page for an empty list
+        return "header(" in signal.when and search(signal.when, None, exchange.headers)
+    return search(signal.when, data, exchange.headers)

@@ -1,17 +1,44 @@
 """Shipped providers. Each is a TOML file in this folder, in the same language as a user's own."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from fetchbench.errors import InputError
 from fetchbench.workspace.fields import did_you_mean
+from fetchbench.workspace.presets.overlay import overlay
+from fetchbench.workspace.variables import Variable, variables_of
 
 _FOLDER = Path(__file__).parent
+# What a profile's name vouches for. A header or a host does not change what is asked.
+_OPTIONS = ("url", "params", "body", "arguments", "tool", "count")
+
+
+class Profile(Struct, frozen=True, kw_only=True):
+    name: str
+    about: str | None
+    source: str | None
+    as_of: date | None
+    price: float | None
+    price_date: date | None
+
+
+class Preset(Struct, frozen=True, kw_only=True):
+    name: str
+    kind: str
+    profiles: tuple[Profile, ...]  # "default" first
+    variables: tuple[Variable, ...]
 
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def describe_presets() -> list[Preset]:
+    return [_describe(name) for name in preset_names()]
 
 
 def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, Any]:
@@ -21,21 +48,46 @@ def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, An
     if use is None:
         return written
     if use not in names:
-        hint = did_you_mean(str(use), names) or " `fetchbench providers` lists them."
-        raise InputError(f'{where}: there is no preset "{use}".{hint}')
-    preset = tomllib.loads((_FOLDER / f"{use}.toml").read_text(encoding="utf-8"))
-    profiles = {"default": {}} | preset.pop("profiles", {})
+        raise InputError(f'{where}: there is no preset "{use}".{_hint(str(use), names)}')
+    profiles = _profiles(use)
     profile = written.get("profile", "default")
     if not isinstance(profile, str) or profile not in profiles:
         raise InputError(
             f'{where}: {use} has no profile "{profile}". Choose from: {", ".join(profiles)}.'
         )
-    return _overlay(_overlay(preset, profiles[profile]), written | {"use": use, "profile": profile})
+    shipped = profiles[profile]
+    table = overlay(shipped, written, where) | {"use": use, "profile": profile}
+    if "base_url" in written and "per_minute" not in written:
+        table.pop("per_minute", None)  # the pace is the limit of the vendor's own host
+    if "price" in written and "price_date" not in written:
+        table.pop("price_date", None)
+    if changed := [option for option in _OPTIONS if table.get(option) != shipped.get(option)]:
+        table["changed"] = changed
+    return table
 
 
-def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for name, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
-        merged[name] = _overlay(base[name], value) if both_tables else value
-    return merged
+def _hint(use: str, names: list[str]) -> str:
+    if of_vendor := [name for name in names if name.startswith(f"{use}-")]:
+        return f" Choose from: {', '.join(of_vendor)}."
+    return did_you_mean(use, names) or " `fetchbench providers` lists them."
+
+
+def _profiles(name: str) -> dict[str, dict[str, Any]]:
+    """Each profile's whole settings."""
+    preset = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+    changes = {"default": {}} | preset.pop("profiles", {})
+    return {profile: overlay(preset, table, name) for profile, table in changes.items()}
+
+
+def _describe(name: str) -> Preset:
+    profiles = _profiles(name)
+    notes = Profile.__struct_fields__[1:]
+    return Preset(
+        name=name,
+        kind=profiles["default"]["kind"],
+        profiles=tuple(
+            Profile(name=profile, **{note: table.get(note) for note in notes})
+            for profile, table in profiles.items()
+        ),
+        variables=variables_of(profiles["default"]),
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import msgspec
@@ -46,6 +47,13 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     per_minute: Annotated[float, Meta(gt=0)] | None = None
     timeout: Seconds | None = None
     price: Annotated[float, Meta(ge=0)] | None = None
+    price_date: date | None = None
+    max_query_chars: Count | None = None
+    max_query_words: Count | None = None
+    about: str | None = None  # with the next two: what these settings are, on whose word, and when
+    source: str | None = None
+    as_of: date | None = None
+    changed: tuple[str, ...] = ()  # set by the loader: the profile's options that were overridden
     unset: tuple[str, ...] = ()  # set by the loader: variables that the other settings lacked
 
     @property

@@ -1,0 +1,38 @@
+"""A call of two steps: a lookup resolves a name to an id, and the main request uses the id."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from fetchbench.replies.mapped import is_error, read_mapped
+from fetchbench.replies.outcomes import NOT_JSON, failure, parse_json, settled_by_signals
+from fetchbench.replies.paths import search
+from fetchbench.replies.reply import Reply
+from fetchbench.store.records import Exchange
+from fetchbench.workspace.specs.http import HttpSpec
+
+LOOKUP = "lookup"
+
+
+def resolved_by(spec: HttpSpec, exchange: Exchange) -> str:
+    """The id that a lookup found, or that a redirect says to use instead; else ""."""
+    path, hundreds = (spec.resolved, 2) if exchange.step == LOOKUP else (spec.moved, 3)
+    if not path or exchange.error or (exchange.status or 0) // 100 != hundreds:
+        return ""
+    value = search(path, parse_json(exchange.read()), exchange.headers)
+    return str(value) if type(value) in (str, int) else ""
+
+
+def read_two_steps(spec: HttpSpec, exchanges: Sequence[Exchange]) -> Reply:
+    *earlier, last = exchanges
+    if last.step != LOOKUP:
+        resolved = resolved_by(spec, earlier[-1]) if earlier else None
+        return msgspec.structs.replace(read_mapped(spec, last), resolved=resolved)
+    body = last.read()
+    data = parse_json(body)
+    settled = settled_by_signals(last, body, data, spec.signals)
+    if settled and settled.outcome != "answered":
+        return settled
+    if not settled and (data is NOT_JSON or is_error(data)):
+        return failure("failed", last, body)
+    return Reply(resolved="")

@@ -1,0 +1,35 @@
+"""A reply of server-sent events, as one table that a mapping's paths can read."""
+
+import re
+from typing import Any
+
+from fetchbench.replies.outcomes import NOT_JSON, parse_json
+from fetchbench.replies.paths import search
+
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry|):")
+
+
+def read_stream(body: bytes, delta: str) -> Any:
+    """`text` joins each event's delta; `done` is whether [DONE] came. Plain JSON stays as it is."""
+    if not _OPENING.match(body):
+        return parse_json(body)
+    payloads = _payloads(body.removeprefix(b"\xef\xbb\xbf"))
+    events = [parse_json(payload) for payload in payloads if payload != b"[DONE]"]
+    if any(event is NOT_JSON for event in events):  # a piece of the text is lost
+        return NOT_JSON
+    deltas = (search(delta, event) for event in events)
+    return {
+        "text": "".join(piece for piece in deltas if isinstance(piece, str)),
+        "events": events,
+        "done": b"[DONE]" in payloads,
+    }
+
+
+def _payloads(body: bytes) -> list[bytes]:
+    """An event ends at a blank line, but some servers leave none between two whole values."""
+    payloads: list[bytes] = []
+    for block in b"\n".join(body.splitlines()).split(b"\n\n"):
+        lines = [line[5:].strip() for line in block.split(b"\n") if line.startswith(b"data:")]
+        whole = b"\n".join(lines)
+        payloads += [whole] if len(lines) > 1 and parse_json(whole) is not NOT_JSON else lines
+    return [payload for payload in payloads if payload]

@@ -1,0 +1,82 @@
+"""What a mapping's paths may call, beyond JMESPath's own. docs/own-provider.md has examples."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, zip_longest
+from typing import Any
+
+from jmespath import functions
+
+_ANY: Any = {"types": []}
+_TEXT: Any = {"types": ["string"]}
+
+
+class Functions(functions.Functions):
+    """Each takes null for an absent value, as vendors leave optional fields out."""
+
+    def __init__(self, headers: Mapping[str, str] | None = None) -> None:
+        self._headers = headers or {}
+
+    @functions.signature(_TEXT)
+    def _func_header(self, name: str) -> str | None:
+        return self._headers.get(name.lower())
+
+    @functions.signature(_ANY, _ANY)
+    def _func_interleave(self, first: Any, second: Any) -> list[Any] | None:
+        lists = [each for each in (first, second) if isinstance(each, list)]
+        turns = chain.from_iterable(zip_longest(*lists))
+        return [item for item in turns if item is not None] if lists else None
+
+    @functions.signature(_ANY, _TEXT)
+    def _func_split(self, value: Any, separator: str) -> Any:
+        if isinstance(value, list):
+            return [self._func_split(item, separator) for item in value]
+        return value.split(separator) if isinstance(value, str) else value
+
+    @functions.signature(_ANY)
+    def _func_distinct(self, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return list({repr(item): item for item in value}.values())
+
+    @functions.signature(_ANY)
+    def _func_unpack(self, value: Any) -> list[str] | None:
+        return None if value is None else list(_fragments(value, ""))
+
+    @functions.signature(_ANY, _TEXT)
+    def _func_tagged(self, text: Any, tag: str) -> list[Any] | None:
+        if not isinstance(text, str):
+            return None
+        closed = text.split(f"</{tag}>")[:-1]
+        parted = (piece.rpartition(f"<{tag}>") for piece in closed)
+        return [_parsed(inside) for _, opening, inside in parted if opening]
+
+
+def _parsed(text: str) -> Any:
+    """The table or list that a string holds as JSON, or else the string."""
+    if re.match(r"\s*[{\[]", text):
+        try:
+            return json.loads(text, strict=False, parse_float=_as_written)
+        except (ValueError, RecursionError):
+            pass
+    return text
+
+
+def _as_written(number: str) -> float | str:
+    """Version 3.10 is not version 3.1."""
+    return float(number) if str(float(number)) == number else number
+
+
+def _fragments(value: Any, label: str) -> Iterator[str]:
+    """Each value keeps its name, which is often what a fact must stand near."""
+    if isinstance(value, str):
+        value = _parsed(value)
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _fragments(item, f"{name}: ")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _fragments(item, label)
+    elif value is not None:
+        yield label + (value if isinstance(value, str) else json.dumps(value))

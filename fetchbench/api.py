@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from fetchbench.workspace import Workspace, load_workspace
 
 T = TypeVar("T")
@@ -17,7 +19,7 @@ def verify_workspace(workspace: Workspace | str | Path = ".") -> dict[str, Any]:
     from fetchbench.report.document import verification_document
 
     verified = _wait_for(verify(_loaded(workspace)))
-    return verification_document(verified.checked_at, verified.verdicts)
+    return _plain(verification_document(verified.checked_at, verified.verdicts))
 
 
 def run_workspace(
@@ -52,7 +54,13 @@ def grade_run(
 
     root = workspace.root if isinstance(workspace, Workspace) else workspace
     paths = [Path(keys)] if isinstance(keys, str | Path) else [Path(path) for path in keys]
-    return scorecard_document(grade(open_run(run, root), load_questions(paths) if paths else None))
+    card = grade(open_run(run, root), load_questions(paths) if paths else None)
+    return _plain(scorecard_document(card))
+
+
+def _plain(document: dict[str, Any]) -> dict[str, Any]:
+    """With lists for tuples, just as if it had been read from JSON."""
+    return msgspec.json.decode(msgspec.json.encode(document), type=dict[str, Any])
 
 
 def _loaded(workspace: Workspace | str | Path) -> Workspace:

@@ -16,12 +16,17 @@ from fetchbench.version import __version__
 _COMMANDS = (
     "demo",
     "init",
+    "key",
     "verify",
     "truth",
     "run",
     "grade",
     "report",
     "explain",
+    "match",
+    "history",
+    "compare",
+    "export",
 )
 
 

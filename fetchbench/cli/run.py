@@ -2,7 +2,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fetchbench.cli import context
+from fetchbench.cli import context, gates
+from fetchbench.cli.history import warn_if_old
 
 if TYPE_CHECKING:
     from fetchbench.store import Run
@@ -23,9 +24,15 @@ if TYPE_CHECKING:
     "--resume", metavar="RUN", help="Go on with a run: make only the calls that it lacks."
 )
 @click.option("--unverified", is_flag=True, help="Also grade questions that no page can confirm.")
+@gates.fail_under_option
 @context.json_option
 def run(
-    providers: tuple[str, ...], dry_run: bool, resume: str | None, unverified: bool, as_json: bool
+    providers: tuple[str, ...],
+    dry_run: bool,
+    resume: str | None,
+    unverified: bool,
+    floors: gates.Floors,
+    as_json: bool,
 ) -> None:
     """Verify the key, call each provider once, and print the boards.
 
@@ -37,16 +44,22 @@ def run(
       fetchbench run -p exa -p tavily
       fetchbench run --resume latest
     """
+    from fetchbench.authoring.lint import summary
     from fetchbench.grade.grading import grade
     from fetchbench.store import find_run
 
     workspace = context.workspace()
     resumed = find_run(resume, workspace.root) if resume else None
+    for floor in floors:  # before anything is paid for
+        floor.check_who(providers if providers and not resumed else workspace.settings.providers)
+    warn_if_old()
     if dry_run:
         from fetchbench.cli.dry_run import print_plan
 
         print_plan(workspace, providers, resumed, unverified=unverified, as_json=as_json)
         return
+    if not resumed and (weaknesses := summary(workspace)):
+        context.console(stderr=True).print(weaknesses, style="yellow", soft_wrap=True)
     card = grade(
         record_showing_progress(
             workspace, providers=providers, unverified=unverified, resume=resumed
@@ -56,6 +69,7 @@ def run(
     if any(row.n and not row.measured for row in card.rows):
         resuming = context.command_line("run", "--resume", card.run.id)
         click.echo(f"To measure the rest once that is mended: {resuming}", err=True)
+    gates.enforce(card, floors)
     click.get_current_context().exit(0 if card.complete else 1)
 
 

@@ -1,16 +1,14 @@
 """`${NAME}` in provider settings: where values come from, and how they are kept out of records."""
 
-import base64
 import io
-import json
 import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from fetchbench.workspace.files import read_text
+from fetchbench.workspace.spellings import Spellings, replace_all
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
@@ -48,9 +46,8 @@ class Secrets:
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self._values = {name: value.strip() for name, value in values.items() if value.strip()}
-        self._given: set[str] = set()
-        self._placeholders: dict[bytes, bytes] = {}  # longest spelling first
-        self._long: dict[bytes, bytes] = {}
+        self._given: dict[str, Spellings] = {}
+        self._long: list[Spellings] = []
 
     @classmethod
     def of_workspace(cls, root: Path) -> "Secrets":
@@ -93,10 +90,10 @@ class Secrets:
 
     def redact(self, data: bytes) -> bytes:
         """For what we sent, and for error messages: every value goes."""
-        return _replace(data, self._placeholders)
+        return replace_all(data, list(self._given.values()))
 
     def redact_reply(self, data: bytes) -> bytes:
-        return _replace(data, self._long)
+        return replace_all(data, self._long)
 
     def restore_origin(self, url: str) -> str:
         """Undo the redaction of a result URL on a host that the user named by a variable.
@@ -111,31 +108,7 @@ class Secrets:
         name, placeholder = found[1], found[0]
         value = self._values.get(name)
         if value is not None and name not in self._given:
-            self._given.add(name)
-            spellings = dict.fromkeys(_spellings(value), placeholder.encode())
-            self._placeholders = _longest_first(self._placeholders | spellings)
+            self._given[name] = Spellings(value, placeholder)
             if len(value) >= SHORTEST_IN_REPLIES:
-                self._long = _longest_first(self._long | spellings)
+                self._long.append(self._given[name])
         return placeholder if value is None else value
-
-
-def _spellings(value: str) -> list[bytes]:
-    """A value as it reads in a URL, in JSON, in HTML and in Basic authentication."""
-    raw = value.encode("utf-8", "surrogateescape")
-    in_json = json.dumps(value)[1:-1]
-    texts = [quote(raw), quote(raw, safe=""), quote_plus(raw), in_json, in_json.replace("/", "\\/")]
-    texts.append(in_json.replace("&", "&amp;"))
-    encoded = [base64.b64encode(raw + end) for end in (b"", b":")]
-    return [raw, *(text.encode() for text in texts), *encoded]
-
-
-def _longest_first(placeholders: dict[bytes, bytes]) -> dict[bytes, bytes]:
-    return dict(sorted(placeholders.items(), key=lambda item: -len(item[0])))
-
-
-def _replace(data: bytes, placeholders: dict[bytes, bytes]) -> bytes:
-    present = [spelling for spelling in placeholders if spelling in data]
-    if not present:
-        return data
-    # One pass, so that a short value is never found inside another's placeholder.
-    return re.sub(b"|".join(map(re.escape, present)), lambda hit: placeholders[hit[0]], data)

@@ -1,0 +1,88 @@
+"""No secret is stored or printed, however it is sent or echoed."""
+
+import base64
+import json
+from urllib.parse import quote
+
+import pytest
+
+from tests.loopback import Response, Server
+from tests.workspaces import question, results, row, search_provider
+
+SECRET = "sk-live/9f+Qz=7Hh2Xy"
+TELLTALE = "7Hh2Xy"  # the same in a URL and in JSON
+WAYS_TO_SEND = {
+    "header": lambda key, url: {"headers": {"Authorization": f"Bearer {key}"}},
+    "params": lambda key, url: {"params": {"api_key": key}},
+    "url": lambda key, url: {"url": f"{url}?token={key}"},
+    "body": lambda key, url: {"body": {"query": "{query}", "auth": {"apiKey": key}}},
+}
+
+
+@pytest.fixture(autouse=True)
+def key_in_environment(monkeypatch):
+    monkeypatch.setenv("MY_KEY", f"{SECRET}\n")
+
+
+def echo(request, status):
+    encoded = base64.b64encode(SECRET.encode()).decode()
+    said = f"alpha {request.target} {request.headers} {request.body} {quote(SECRET)} {encoded}"
+    body = json.dumps(results(said)).replace("/", "\\/")
+    return Response(body.encode(), status, {"X-Echo": SECRET})
+
+
+@pytest.mark.parametrize("status", [200, 401])
+@pytest.mark.parametrize("written", ["${MY_KEY}", SECRET], ids=["variable", "literal"])
+@pytest.mark.parametrize("way", WAYS_TO_SEND)
+def test_a_key_is_sent_but_never_kept_or_shown(bench, server, way, written, status):
+    url = server.add("/search", lambda request: echo(request, status))
+    provider = search_provider(url) | WAYS_TO_SEND[way](written, url)
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
+
+    printed = bench("run", exit=int(status != 200)).output
+    for command in (["grade", "--json"], ["explain", "latest", "q"], ["run", "--dry-run"]):
+        printed += bench(*command).output
+
+    (sent,) = server.hits("/search")
+    assert TELLTALE in f"{sent.target}{sent.headers}{sent.body}"
+    for text in (printed, bench.stored_bytes().decode()):
+        assert TELLTALE not in text
+        assert base64.b64encode(SECRET.encode()).decode() not in text
+
+
+def test_a_key_that_cannot_be_a_header_is_our_fault_and_is_not_quoted(bench, server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", f"one\n{SECRET}")
+    provider = search_provider(server.add("/search", results()), headers={"x-key": "${MY_KEY}"})
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
+    printed = bench("run", exit=1).output
+    assert "check its headers" in printed
+    assert TELLTALE not in printed + bench.stored_bytes().decode()
+
+
+def test_a_short_value_is_left_alone_in_replies(bench, server, monkeypatch):
+    monkeypatch.setenv("REGION", "alpha")
+    provider = search_provider(server.add("/search", results("alpha")), params={"r": "${REGION}"})
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
+    assert row(bench.json("run"), "p")["scores"]["full"] == 1
+    assert b"r=${REGION}" in bench.stored_bytes()
+
+
+def test_a_key_does_not_follow_a_redirect_or_a_result_url(bench, server):
+    with Server({"*": "<p>alpha</p>"}) as other:
+        replies = {
+            "What about a?": Response("", 307, {"Location": f"{other.base}/steal"}),
+            "What about b?": results({"url": other.base + "/page?k=${MY_KEY}", "text": ""}),
+        }
+        url = server.add("/search", lambda request: replies[request.json["query"]])
+        questions = [question(id, f"{other.base}/source", "alpha") for id in "ab"]
+        bench.write(questions, {"p": search_provider(url, headers={"x-key": "${MY_KEY}"})})("run")
+    assert [request.path for request in other.requests] == ["/source", "/page"]
+    assert all(TELLTALE not in f"{request.target}{request.headers}" for request in other.requests)
+
+
+def test_result_pages_on_a_host_named_by_a_variable_are_still_read(bench, server, monkeypatch):
+    monkeypatch.setenv("BASE", server.base)
+    server.add("/search", results({"url": server.add("/page", "<p>alpha</p>"), "text": ""}))
+    provider = search_provider("${BASE}/search")
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
+    assert row(bench.json("run"), "p")["scores"]["top1"] == 1

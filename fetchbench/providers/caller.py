@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager
 
 import msgspec
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, stop_after_attempt
 
 from fetchbench.net.pacing import Pacer, retry_after
 from fetchbench.net.redaction import redacted
-from fetchbench.providers.provider import Answer, NotReady, Provider, Services, Task, Wire
+from fetchbench.providers.provider import Answer, NotReady, Provider, Services, Slot, Task, Wire
 from fetchbench.replies import Reply, read_reply
 from fetchbench.store.records import HALTING, Exchange
 from fetchbench.workspace.specs import AnySpec
@@ -23,8 +22,6 @@ _FIRST_BACK_OFF = {"rate_limited": 1.0, "unreachable": 0.25}  # doubled for the 
 _GRACE = 0.25
 # Replies smaller than this take less time to read than to hand to a thread.
 _LARGEST_READ_INLINE = 2**15
-
-Slot = Callable[[], AbstractAsyncContextManager[object]]
 
 
 class Caller:
@@ -40,7 +37,10 @@ class Caller:
     async def call(self, task: Task, slot: Slot = contextlib.nullcontext) -> Answer:
         """`slot` is held only while a request is out, so that no wait delays other providers."""
         async with self._in_flight:
-            answer = await persist(lambda: self._attempt(task, slot), self._pacer)
+            if self._provider.many_requests:
+                answer = await self._attempt(task, slot)
+            else:
+                answer = await persist(lambda: self._attempt(task, slot), self._pacer)
         if answer.reply.outcome in HALTING:
             self.stopped = self.stopped or answer.reply
         return answer
@@ -48,7 +48,8 @@ class Caller:
     async def _attempt(self, task: Task, slot: Slot) -> Answer:
         if not self.stopped:
             await self._pacer.wait()
-        async with slot():
+        # Held for a whole rollout, slots could run out while its searches wait for one.
+        async with contextlib.nullcontext() if self._provider.many_requests else slot():
             if self.stopped:
                 return Answer((), self.stopped)
             try:
@@ -56,6 +57,7 @@ class Caller:
             except NotReady as error:
                 return self._read([Exchange(method="", url="", error="setup", detail=str(error))])
             async with self._wire() as wire:
+                wire.slot = slot
                 await self._provider.call(task, wire)
         if sum(len(exchange.read()) for exchange in wire.exchanges) > _LARGEST_READ_INLINE:
             return await asyncio.to_thread(self._read, wire.exchanges)
@@ -67,7 +69,9 @@ class Caller:
         deadline = asyncio.get_running_loop().time() + seconds
         wire = Wire(self._services.pages.client, deadline, self._settings.max_reply_bytes)
         try:
-            async with asyncio.timeout_at(deadline + _GRACE):
+            async with asyncio.timeout_at(
+                None if self._provider.many_requests else deadline + _GRACE
+            ):
                 yield wire
         except TimeoutError:
             unspent = max(0.0, seconds * 1000 - sum(e.latency_ms for e in wire.exchanges))

@@ -1,6 +1,7 @@
 """The one shape of every provider: a task goes in, and exchanges are left on the wire."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from msgspec import Struct
 
@@ -11,6 +12,8 @@ from fetchbench.replies import Reply
 from fetchbench.store.plan import Item
 from fetchbench.store.records import Exchange
 from fetchbench.workspace import Workspace
+
+Slot = Callable[[], AbstractAsyncContextManager[object]]  # held while a request is out
 
 
 class NotReady(Exception):
@@ -41,6 +44,7 @@ class Wire:
         self.deadline = deadline  # on the event loop's clock
         self.max_bytes = max_bytes
         self.exchanges: list[Exchange] = []
+        self.slot: Slot = nullcontext  # for a provider of many requests to hold round each
         self._client = client
 
     async def send(self, request: Request) -> Exchange:
@@ -67,10 +71,12 @@ class Services(Struct, frozen=True):
 
     workspace: Workspace
     pages: PageReader
-    others: Mapping[str, Callable[[Task], Awaitable[Answer]]]  # paced and retried, by name
+    others: Mapping[str, Callable[[Task, Slot], Awaitable[Answer]]]  # paced and retried, by name
 
 
 class Provider:
+    many_requests = False  # if so, it takes slots, retries and keeps the deadline itself
+
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""
 

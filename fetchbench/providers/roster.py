@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mappin
 
 from fetchbench.providers.caller import Caller
 from fetchbench.providers.pages import PageReader
-from fetchbench.providers.provider import Answer, NotReady, Services, Task
+from fetchbench.providers.provider import Answer, NotReady, Services, Slot, Task
 from fetchbench.providers.routes import make_provider
 from fetchbench.replies import Reply
 from fetchbench.workspace import Workspace
@@ -36,7 +36,7 @@ async def start_callers(
 ) -> AsyncIterator[dict[str, Caller]]:
     """A provider that cannot start is there too, already `stopped`."""
     specs, callers = workspace.settings.providers, dict[str, Caller]()
-    others: dict[str, Callable[[Task], Awaitable[Answer]]] = {}
+    others: dict[str, Callable[[Task, Slot], Awaitable[Answer]]] = {}
     services = Services(workspace, pages, others)
     await pages.client.warm_up()
     async with contextlib.AsyncExitStack() as stack:

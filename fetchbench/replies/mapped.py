@@ -130,5 +130,8 @@ def _result(spec: MappedSpec, item: Any, found: dict[str, bool]) -> Result:
             found[f"fields.{name}"] = found.get(f"fields.{name}", False) or present
             texts[name] = as_text(value)
     return Result(
-        url=texts.get("url", "").strip(), title=texts.get("title", ""), text=texts.get("text", "")
+        url=texts.get("url", "").strip(),
+        title=texts.get("title", ""),
+        text=texts.get("text", ""),
+        published=as_text(spec.fields.published and search(spec.fields.published, item)),
     )

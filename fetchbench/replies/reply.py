@@ -16,6 +16,7 @@ class Result(Struct, frozen=True, kw_only=True):
     url: str = ""
     title: str = ""
     text: str = ""
+    published: str = ""
     reduced: bool = False  # we reduced the text from a document, so nothing in it is markup
 
     @property

@@ -7,11 +7,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fetchbench.errors import InputError
+from fetchbench.workspace.decision import DecisionRule
 from fetchbench.workspace.fields import convert, did_you_mean
 from fetchbench.workspace.files import display_path, read_toml
 from fetchbench.workspace.secrets import Secrets
 from fetchbench.workspace.specs import AnySpec, load_spec
 from fetchbench.workspace.specs.base import Count, Seconds, is_web_url
+from fetchbench.workspace.specs.lane import spread_lanes
 
 _MEGABYTE = 2**20
 _PAGE_TIMEOUT = 30.0
@@ -54,6 +56,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     run: RunSettings = RunSettings()
     mirrors: dict[str, str] = {}
     providers: dict[str, AnySpec] = {}
+    decision: DecisionRule | None = None
 
 
 def load_settings(path: Path, secrets: Secrets) -> Settings:
@@ -69,7 +72,7 @@ def load_settings(path: Path, secrets: Secrets) -> Settings:
         settings = convert(table, Settings, where)
     except InputError as error:
         problems.extend(error.problems)
-    for name, entry in written.items():
+    for name, entry in spread_lanes(written, where).items():
         try:
             providers[name] = load_spec(name, entry, secrets, f"{where}: [providers.{name}]")
         except InputError as error:
@@ -98,6 +101,8 @@ def _conflicts(settings: Settings) -> list[str]:
         for prefix, mirror in settings.mirrors.items()
         if not (is_web_url(prefix) and is_web_url(mirror))
     ]
+    if settings.decision:
+        problems += [f"[decision]: {problem}" for problem in settings.decision.conflicts(providers)]
     baseline = settings.run.baseline
     if baseline is not None and baseline not in providers:
         hint = did_you_mean(baseline, providers) or " Name one of the [providers] tables."

@@ -104,9 +104,10 @@ def _shown(spec: ApiLaneSpec, steps: Sequence[Step]) -> Shown:
 
 
 def _charge_for(step: Step, spec: ApiLaneSpec, others: Mapping[str, AnySpec]) -> float | None:
-    if step.cost is not None:
-        return step.cost
-    return 0.0 if step.error else others[spec.tools[step.kind]].price
+    """A failed call is taken to be billed, as on the other boards."""
+    if step.kind == "invalid":
+        return 0.0
+    return others[spec.tools[step.kind]].price if step.cost is None else step.cost
 
 
 def _token_cost(tokens: Tokens | None, prices: TokenPrices | None) -> float | None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
+from fetchbench.errors import InputError
 from fetchbench.workspace.fields import did_you_mean
 from fetchbench.workspace.specs.base import Count, Spec, is_web_url
 
@@ -130,3 +131,22 @@ class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
                 choices = [*fitting, BUILTIN, NONE]
                 hint = did_you_mean(name, choices) or f" Choose from: {', '.join(choices)}."
                 yield f'{tool} = "{name}" is not a {tool} provider.{hint}'
+
+
+def spread_lanes(written: Mapping[str, dict[str, Any]], where: str) -> dict[str, dict[str, Any]]:
+    """A lane whose `search` is a list stands for a lane to each entry, named LANE-SEARCH."""
+    tables = {}
+    for name, table in written.items():
+        searches = table.get("search")
+        if not (isinstance(searches, list) and searches):
+            tables[name] = table
+            continue
+        for search in searches:
+            lane = f"{name}-{search}"
+            if lane in written or lane in tables:
+                raise InputError(
+                    f'{where}: [providers.{name}]: its search "{search}" makes a lane called '
+                    f'"{lane}", and that name is taken. Rename one of them.'
+                )
+            tables[lane] = table | {"search": search} | ({"fetch": NONE} if search == NONE else {})
+    return tables

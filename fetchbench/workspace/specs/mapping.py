@@ -22,6 +22,7 @@ class Fields(Struct, frozen=True, kw_only=True, omit_defaults=True):
     url: str | None = None
     title: str | None = None
     text: str | None = None
+    published: str | None = None  # an ISO 8601 date, which an agent lane shows to its model
     base64: str | None = None  # a fetched page's own bytes, which we reduce
 
 

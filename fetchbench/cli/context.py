@@ -73,6 +73,12 @@ def console(*, stderr: bool = False) -> "Console":
     return make_console(stderr=stderr)
 
 
+def warn(message: str, *, label: str = "warning") -> None:
+    from fetchbench.report.terminal.screen import one_line
+
+    click.echo(f"{click.style(f'{label}:', fg='yellow', bold=True)} {one_line(message)}", err=True)
+
+
 def print_json(document: Any) -> None:
     from fetchbench.report.document import as_json
 

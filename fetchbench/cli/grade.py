@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from fetchbench.cli import context
+from fetchbench.cli import context, gates
 
 
 @click.command()
@@ -15,11 +15,12 @@ from fetchbench.cli import context
     type=click.Path(path_type=Path),
     help="Grade with this key, joined to the run by id. Repeatable.",
 )
+@gates.fail_under_option
 @context.json_option
-def grade(run_name: str, keys: tuple[Path, ...], as_json: bool) -> None:
+def grade(run_name: str, keys: tuple[Path, ...], floors: gates.Floors, as_json: bool) -> None:
     """Grade a stored run again, offline.
 
-    RUN is a run's id, its folder or "latest".
+    RUN is a run's id, its folder, its bundle or "latest".
 
     \b
     Examples:
@@ -30,4 +31,6 @@ def grade(run_name: str, keys: tuple[Path, ...], as_json: bool) -> None:
     from fetchbench.workspace.keys import load_questions
 
     key = load_questions([context.given_path(path) for path in keys]) if keys else None
-    context.print_scores(grade_run(context.stored_run(run_name), key), as_json=as_json)
+    card = grade_run(context.stored_run(run_name), key)
+    context.print_scores(card, as_json=as_json)
+    gates.enforce(card, floors)

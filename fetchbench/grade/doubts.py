@@ -9,6 +9,11 @@ _TOLERABLE_LAG_MS = 25.0
 
 
 def doubts_about(run: Run) -> Iterator[str]:
+    if not run.finished:
+        yield (
+            "The run has no closing record: it was stopped, is still going, or had records cut "
+            "off its end. Finish it with `fetchbench run --resume`, or restore it from a copy."
+        )
     lag = max((finish.lag_p95_ms for finish in run.finishes), default=0.0)
     if lag > _TOLERABLE_LAG_MS:
         yield (

@@ -1,39 +1,78 @@
 """The run format: append, read, check."""
 
+import contextlib
+from datetime import datetime
 from pathlib import Path
 
 from fetchbench.errors import RunError
-from fetchbench.store.run import MANIFEST, Run
+from fetchbench.store.bundle import Bundle, is_bundle
+from fetchbench.store.run import MANIFEST, RECORDS, Run
+from fetchbench.store.vetting import refuse_links
 from fetchbench.workspace.fields import did_you_mean
 
-__all__ = ["SNAPSHOTS", "Run", "find_run", "list_runs", "open_run"]
+__all__ = ["SNAPSHOTS", "Run", "find_run", "latest_start", "list_runs", "open_run"]
 
 SNAPSHOTS = "snapshots"
+
+_FROM_THE_END = {"latest": 1, "previous": 2}
 
 
 def list_runs(root: Path) -> list[Path]:
     """The folders of a workspace's runs, oldest first. Ids sort by time."""
-    folders = (manifest.parent for manifest in (root / SNAPSHOTS).glob(f"*/{MANIFEST}"))
-    return sorted(folders, key=lambda folder: folder.name)
+    return sorted(filter(_is_run, (root / SNAPSHOTS).glob("*")), key=lambda folder: folder.name)
 
 
-def find_run(name: str | Path = "latest", root: str | Path = ".") -> Path:
-    """The folder of the run that has this id or folder, or of the latest in the workspace."""
-    root = Path(root)
-    runs = list_runs(root)
-    if name == "latest":
-        if runs:
-            return runs[-1]
-        raise RunError(
-            f"There is no run in {(root / SNAPSHOTS).absolute()}. Make one with `fetchbench run`, "
-            "or name another workspace with -C."
-        )
-    for folder in (root / SNAPSHOTS / name, root / name, Path(name)):
-        if (folder / MANIFEST).is_file():
-            return folder
-    hint = did_you_mean(str(name), (folder.name for folder in runs))
-    raise RunError(f'There is no run "{name}". Give a run\'s id, its folder, or "latest".{hint}')
+def latest_start(root: Path) -> datetime | None:
+    """When the latest run began, from its id, so that no run has to be opened."""
+    for folder in reversed(list_runs(root)):
+        with contextlib.suppress(ValueError):
+            return datetime.strptime(folder.name[:18], "%Y-%m-%dT%H%M%S%z")
+    return None
 
 
 def open_run(name: str | Path = "latest", root: str | Path = ".") -> Run:
-    return Run(find_run(name, root))
+    """By its id, its folder, its bundle (zipped or unpacked), "latest" or "previous"."""
+    place = _locate(name, Path(root))
+    if is_bundle(place):
+        return Bundle(place)
+    refuse_links(place)
+    return Run(place)
+
+
+def find_run(name: str | Path = "latest", root: str | Path = ".") -> Path:
+    """The folder of a run that may be added to, which a bundle may not."""
+    place = _locate(name, Path(root))
+    if is_bundle(place):
+        raise RunError(
+            f"{place} is a bundle: a sealed copy, which can be read but not added to. "
+            "Name the run that it was exported from, or make a new run."
+        )
+    refuse_links(place)
+    return place
+
+
+def _locate(name: str | Path, root: Path) -> Path:
+    runs = list_runs(root)
+    if back := _FROM_THE_END.get(str(name)):
+        if len(runs) >= back:
+            return runs[-back]
+        raise RunError(
+            f"There is {'only one' if runs else 'no'} run in {(root / SNAPSHOTS).absolute()}. "
+            f"Make {'another' if runs else 'one'} with `fetchbench run`, or name another "
+            "workspace with -C."
+        )
+    for place in (root / SNAPSHOTS / name, root / name, Path(name)):
+        if _is_run(place) or is_bundle(place):
+            return place
+        if len(inside := list(filter(is_bundle, filter(_is_run, place.glob("*"))))) == 1:
+            return inside[0]  # a bundle that was unpacked into a folder of its own
+    hint = did_you_mean(str(name), (folder.name for folder in runs))
+    raise RunError(
+        f'There is no run "{name}". Give a run\'s id, its folder, its bundle, or "latest".{hint}'
+    )
+
+
+def _is_run(folder: Path) -> bool:
+    """Records without a manifest are a damaged run, which must not be passed over in silence."""
+    records = folder / RECORDS
+    return (folder / MANIFEST).exists() or (records.is_file() and records.stat().st_size > 0)

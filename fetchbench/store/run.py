@@ -34,6 +34,7 @@ class Run:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.bundle: Path | None = None  # where it came from, if it is a sealed copy
         self.blobs = BlobFolder(folder / BLOBS)
         try:
             frozen = (folder / MANIFEST).read_bytes().replace(b"\r\n", b"\n")
@@ -47,6 +48,7 @@ class Run:
             self.halts: dict[str, Halt] = {}
             self.checks_before: dict[str, int] = {}  # how many preceded a provider's last call
             self.finishes: list[Finish] = []
+            self.finished = False  # whether its last record says that recording ended
             self.journal = Journal(folder / RECORDS, frozen, self.blobs)
             for record in self.journal.read():
                 self.apply(record)
@@ -60,6 +62,7 @@ class Run:
         return f"Run({str(self.folder)!r})"
 
     def apply(self, record: AnyRecord) -> None:
+        self.finished = isinstance(record, Finish)
         match record:
             case Call():
                 self.made.append(record)

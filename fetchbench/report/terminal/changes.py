@@ -1,0 +1,99 @@
+"""Two runs compared."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.changes import Change, Changes, Drift
+from fetchbench.report.figures import NOT_APPLICABLE, counted, percent
+from fetchbench.report.terminal.boards import PRACTICE_NOTICE
+from fetchbench.report.terminal.screen import indented, shown
+
+_STYLES = {"better": "green", "worse": "bold red", "not distinguishable": "dim"}
+_MOST_NAMED = 8
+
+
+def print_changes(console: Console, changes: Changes) -> None:
+    for letter, card in (("A", changes.before), ("B", changes.after)):
+        console.print(Text.assemble((f"{letter}  {card.run.id}  ", "bold"), card.signature))
+    if changes.before.run.manifest.practice and changes.after.run.manifest.practice:
+        console.print(PRACTICE_NOTICE, style="yellow")
+    console.print(f"Questions and pages that are valid and unchanged in both: {changes.shared:,}")
+    for name, board in BOARDS.items():
+        on_board = [change for change in changes.changes if change.board == name]
+        uncompared = [row for row in changes.uncompared if row.board == name]
+        if on_board or uncompared:
+            console.print()
+            console.print(board.title, style="bold")
+        if on_board:
+            console.print(_table(on_board, with_drift=any(c.key_drift for c in changes.changes)))
+        for change in on_board:
+            if change.verdict == "worse":
+                lost = f"{change.provider}: {change.score} is worse on {_some(change.worse_on)}."
+                console.print(indented(lost, 1))
+        for row in uncompared:
+            note = f"{row.provider}: not compared: {row.reason.rstrip('.')}."
+            console.print(indented(note, 1, "yellow"))
+    console.print()
+    _print_drift(console, changes.drift)
+    for warning in changes.warnings:
+        console.print(shown(warning, "yellow"))
+
+
+def plain_table() -> Table:
+    return Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        header_style="dim",
+        padding=(0, 1),
+        collapse_padding=True,
+    )
+
+
+def _table(changes: Sequence[Change], *, with_drift: bool) -> Table:
+    table = plain_table()
+    table.add_column("provider", overflow="fold")
+    table.add_column("score", no_wrap=True)
+    for heading in ("n", "A", "B", "change", "95% interval", *["key drift"] * with_drift):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("")
+    previous = None
+    for change in sorted(changes, key=lambda change: change.provider):
+        ends = [_points(end) for end in change.interval or ()]
+        table.add_row(
+            shown(change.provider if change.provider != previous else ""),
+            change.score,
+            f"{change.n:,}",
+            percent(change.before),
+            percent(change.after),
+            Text(_points(change.difference), "bold"),
+            Text(" to ".join(ends) or NOT_APPLICABLE, "dim"),
+            *[_points(change.key_drift)] * with_drift,
+            Text(change.verdict, _STYLES[change.verdict]),
+        )
+        previous = change.provider
+    return table
+
+
+def _print_drift(console: Console, drift: Sequence[Drift]) -> None:
+    summary = f"{counted(len(drift), 'question')} left out of the comparison" if drift else "none"
+    console.print(Text.assemble(("Key drift: ", "bold"), summary))
+    groups: dict[str, list[str]] = {}
+    for entry in drift:
+        cause = entry.reason.partition(":")[0]  # a dropped question's verdict, or the edited fields
+        groups.setdefault(entry.change + (f" ({cause})" if cause else ""), []).append(entry.id)
+    for change, ids in sorted(groups.items()):
+        console.print(indented(f"{change}: {_some(ids)}", 1))
+
+
+def _some(ids: Sequence[str]) -> str:
+    more = len(ids) - _MOST_NAMED
+    return ", ".join(ids[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _points(difference: float) -> str:
+    return f"{points:+}" if (points := round(difference * 100)) else "0"

@@ -1,0 +1,89 @@
+"""Every run, and each provider's trend."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.history import Entry, History, Trend
+from fetchbench.report.figures import percent
+from fetchbench.report.terminal.changes import plain_table
+from fetchbench.report.terminal.screen import shown
+
+_BARS = "▁▂▃▄▅▆▇█"
+_RUNS_IN_FIGURES, _RUNS_IN_BARS = 6, 26
+
+
+def print_history(
+    console: Console, history: History, score: str | None, warnings: Sequence[str]
+) -> None:
+    runs = history.runs
+    rebased = {later.run for earlier, later in pairwise(runs) if earlier.basis != later.basis}
+    if runs:
+        console.print(_runs_table(runs, rebased))
+    for name, board in BOARDS.items():
+        trends, shows = [t for t in history.trends if t.board == name], score or board.headline.name
+        if trends and any(each.name == shows for each in board.scores):
+            console.print()
+            console.print(Text.assemble((board.title, "bold"), f": {shows}"))
+            console.print(_trends_table(trends, shows, runs, rebased))
+    if rebased or warnings:
+        console.print()
+    if rebased:
+        console.print(
+            "* Graded on other questions than the run before. `fetchbench compare` tells a "
+            "provider's change from the key's.",
+            style="dim",
+        )
+    for warning in warnings:
+        console.print(shown(warning, "yellow"))
+
+
+def _runs_table(runs: Sequence[Entry], rebased: set[str]) -> Table:
+    table = plain_table()
+    table.add_column("", justify="right")
+    table.add_column("run", overflow="fold")
+    table.add_column("questions", justify="right")
+    table.add_column("measured", justify="right")
+    table.add_column("", overflow="fold")
+    for number, entry in enumerate(runs, 1):
+        notes = {
+            "practice data": entry.practice,
+            "unfinished": not entry.finished,
+            f"not measured: {', '.join(entry.not_measured)}": entry.not_measured,
+        }
+        table.add_row(
+            f"#{number}",
+            shown(entry.run + (" *" if entry.run in rebased else "")),
+            f"{entry.questions:,}",
+            str(len(entry.measured)),
+            shown("; ".join(note for note, applies in notes.items() if applies), "yellow"),
+        )
+    return table
+
+
+def _trends_table(
+    trends: Sequence[Trend], score: str, runs: Sequence[Entry], rebased: set[str]
+) -> Table:
+    """A run without the provider is blank; one that did not measure it has a dash."""
+    table, latest = plain_table(), list(enumerate(runs, 1))[-_RUNS_IN_FIGURES:]
+    table.add_column("provider", overflow="fold")
+    for number, entry in latest:
+        mark = "*" if entry.run in rebased else ""
+        table.add_column(f"#{number}{mark}\n{entry.date:%m-%d}", justify="right", no_wrap=True)
+    table.add_column("trend", no_wrap=True)
+    for trend in trends:
+        values = {point.run: (point.scores or {}).get(score) for point in trend.points}
+        table.add_row(
+            shown(trend.provider),
+            *(percent(values[entry.run]) if entry.run in values else "" for _, entry in latest),
+            "".join(_bar(values.get(entry.run)) for entry in runs[-_RUNS_IN_BARS:]),
+        )
+    return table
+
+
+def _bar(share: float | None) -> str:
+    return " " if share is None else _BARS[round(share * (len(_BARS) - 1))]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from decimal import Decimal
+from functools import cache, lru_cache
 from heapq import merge
 
 from msgspec import Struct
@@ -19,7 +20,8 @@ _QUOTE = re.compile(r"""['"`]""")
 _PER = re.compile(r"/|per(?![a-z])")
 _DEGREE = re.compile(r"°|deg(?:rees?)?(?![a-z])")
 DATA_UNIT = re.compile(r"[kmgtp]i?b(?:ps)?")
-_MILLI_OR_MEGA = re.compile(r"m(?:w|wh|v|a|j|hz|pa|ω)?")
+_UNIT_SYMBOL = re.compile(r""" ?[A-Z]\b|["'](?!\w)| in\b(?! [a-z])""")
+_MILLI_OR_MEGA = re.compile(r"m(?:w|wh|v|a|j|hz|pa|ω)")
 _TOKEN_START = re.compile(r"(?<![a-z\d])[a-z\d]|\d(?<!\d\d)")
 _LEADING_ZEROS = re.compile(r"(?:(?<!\d)0[.,]|(?<![\w.)\]])\.)?0*+\Z")
 _NAMES = {value: word for word, value in NUMBER_WORDS.items()}
@@ -130,22 +132,10 @@ class Quantity(Value):
         written = number.digits if number.value is None else f"{number.value:f}"
         # However a value is grouped or scaled, its first significant digits are the same.
         numerals = _numeral_starts(lower, written, start, end)
-        for word in self._first_words():
+        for word in () if number.v else _first_words(number.value):
             if lower.find(word, start, end + len(word)) >= 0:
                 numerals = merge(numerals, _word_starts(lower, word, start, end))
         return (lead_start(lower, numeral) for numeral in numerals)
-
-    def _first_words(self) -> list[str]:
-        value = self.number.value
-        if value is None or self.number.v or value != int(value):
-            return []
-        count = abs(int(value))
-        group = int(f"{count:,}".partition(",")[0])
-        first = group // 100 if group >= 100 else group if group < 20 else group // 10 * 10
-        words = [_NAMES[first]]
-        if first == 1 and count >= 100:
-            words += ["a hundred", "a thousand", "a million", "a billion", "a trillion"]
-        return [*words, "a dozen"] if count == 12 else words
 
     def read(self, text: Folded, at: int) -> int | None:
         wanted = self.number
@@ -154,12 +144,12 @@ class Quantity(Value):
                 continue
             if found.doubtful and self.last:
                 continue
-            if self._is_spelled_alike(text.lower, found):
+            if self._is_spelled_alike(text, found):
                 return found.currency_end if wanted.currency else found.end
         return None
 
-    def _is_spelled_alike(self, lower: str, found: Number) -> bool:
-        wanted = self.number
+    def _is_spelled_alike(self, text: Folded, found: Number) -> bool:
+        lower, wanted = text.lower, self.number
         if wanted.v and not found.v and self.alone and "." not in wanted.digits:
             # Not every 2 is a v2.
             return lower.endswith("version ", 0, found.numeral) and found.digits == wanted.digits
@@ -169,7 +159,11 @@ class Quantity(Value):
             return False
         # Zeros are idle in a measure ($2.50, 1.0 GB) but count in a name (3.10, 007).
         scaled = not (found.digits and wanted.digits)
-        return scaled or found.currency is not None or unit_at(lower, found.end) is not None
+        if scaled or found.currency or unit_at(lower, found.end):
+            return True
+        # Before a unit that we do not know, 4.0 is still 4, but 3.10 may be a version.
+        is_whole = "." in wanted.digits + found.digits and wanted.value == int(wanted.value)
+        return not self.last and (is_whole or _UNIT_SYMBOL.match(text.cased, found.end) is not None)
 
 
 class Day(Value):
@@ -206,6 +200,22 @@ class Clock(Value):
     def read(self, text: Folded, at: int) -> int | None:
         found = read_clock(text.lower, at)
         return found[1] if found and found[0] == self.seconds else None
+
+
+@lru_cache(maxsize=4096)
+def _first_words(value: Decimal | None) -> list[str]:
+    """How the number would begin if it were written in words."""
+    if value is None or value != int(value):
+        return []
+    count = abs(int(value))
+    group = int(f"{count:,}".partition(",")[0])
+    first = group // 100 if group >= 100 else group if group < 20 else group // 10 * 10
+    words = [_NAMES[first]]
+    if count % 100 == 0 and 1100 <= count < 2000:
+        words.append(_NAMES[count // 100])  # twelve hundred
+    if first == 1 and count >= 100:
+        words += ["a hundred", "a thousand", "a million", "a billion", "a trillion"]
+    return [*words, "a dozen"] if count == 12 else words
 
 
 @cache
@@ -255,5 +265,5 @@ def _case_changes_unit(wanted: str, found: str) -> bool:
         vague = any(unit.islower() or unit.endswith("PS") for unit in (wanted, found))
         return wanted[at] != found[at] and not (vague and {wanted, found} != {"kb", "kB"})
     if _MILLI_OR_MEGA.fullmatch(name):
-        return wanted[0] != found[0] and not (name != "m" and name in (wanted, found))
-    return False
+        return wanted[0] != found[0] and name not in (wanted, found)
+    return name == "m"

@@ -23,6 +23,7 @@ from fetchbench.match.vocabulary import (
 
 LONGER_NUMBER = "it is part of a longer number"
 LONGER_WORD = "it is part of a longer word or name"
+OTHER_CURRENCY = "the currency differs"
 OTHER_UNIT = "the unit goes on"
 
 _HAN_DIGITS = frozenset("〇一二三四五六七八九十百千万萬億亿")
@@ -34,28 +35,31 @@ _LATER_NUMBER_WORD = re.compile(
     r"[-\s](?:and[- ]a[- ]half|thirds?|quarters|fifths?|tenths?)\b| point (?!of)"
     r"|(?<=ty)-(?:first|second|[a-z]+th)\b"
 )
-# The tail of a power, a time, a fraction, a numeric date, a spaced 12 000, or 1万5000.
+# The tail of a power, a time, a fraction, a date, a phone number, a spaced 12 000, or 1万5000.
 _NUMBER_BEFORE = re.compile(
     r"""(?:(?<=[^\s"'@=]\^)|(?<=\^-)|(?<=\de[-+])|(?<=\d[万萬億亿]))\d|(?<=\d )0\d\d(?!\d)"""
     r"|(?:(?<=\b\d[:/])|(?<=\b\d\d[:/]))(?<!\.\d.)(?<!\.\d\d.)\d\d?(?!\.?\d)"
     r"|(?<=\b\d{4}[-/])\d\d?[-/]\d|(?<=\b\d{4}[-/]\d\d[-/])\d"
+    r"|(?<=\d-)(?:0\d\d|\d{1,9}+-\d)|(?<=\d-\d{3}-)\d"
 )
 # Only a bare number of one or two digits is a base. On a price or a year, ² is a footnote.
 _SMALL = r"(?:(?<=\b\d)|(?<=\b\d\d))(?<![.,$€£¥]\d)(?<![.,$€£¥]\d\d)"
 _POWER = re.compile(rf"{_SMALL}\^-?\d")
 # The rest of a power, a time, a fraction, a numeric date, or a version such as 3.x or 2.0-rc1.
 _NUMBER_AFTER = re.compile(
-    rf"{_SMALL}(?:\^-?\d|[:/]\d\d?(?!\d)| \d/\d(?!\d))|/\d\d?/\d"
+    rf"{_SMALL}(?:\^-?\d|[:/]\d\d?(?!\d)| \d/\d(?!\d))|/\d\d?/\d|-0\d\d|-\d{3}-\d"
     r"|\.[x*](?![a-z])|[-.](?:rc|alpha|beta|dev|pre|preview|post|snapshot)(?![a-z])"
 )
-_NOT_A_UNIT = re.compile(r"G\b|(?<=\b(?:19|20)\d0)s\b")  # 5G, the 1990s
+_NOT_A_UNIT = re.compile(r"G\b|(?<=\b(?:19|20)\d0)s\b|(?<=\.\d)b\b")  # 5G, 1990s, 2.0b
 _COMPOUND_AFTER = re.compile(r"-([^\W_]{1,40})")
 _COMPOUND_BEFORE = re.compile(r"[^\W_]{1,40}(?=-\Z)")
 _MEASURE_BEFORE = re.compile(r"\d ?°?[a-z]{1,3}-\Z")
 _DOTTED_AFTER = re.compile(r"\.([a-z\d]{1,40})")
 # C++, C#, Disney+; R&D; can't; x^n. A long word with a raised digit has a footnote.
 _SYMBOL_AFTER = re.compile(r"\+\+|[+#](?![\w$])|&[a-z](?![a-z])|(?<=n)'t\b|(?<=\b[a-z])\^")
-_RATE = re.compile(r"/(?:s|sec|h|hr)\b")
+_OTHER_DOLLAR = re.compile(r"(?:(?<=\b[A-Z])|(?<=\b[A-Z]{2}))\$")
+_FLAG_BEFORE = re.compile(r"(?<=--)(?<![\w-]--)|(?<=-)(?<![\w-]-)\w\b")
+_RATE = re.compile(r"/(?:s|sec|h|hr|kg|m?l|m[23]?)\b")
 _CODE = re.compile(rf"{one_of(CURRENCIES)}|x\d")  # 10usd, 1920x1080
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -68,7 +72,8 @@ def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
     lower, first = text.lower, atoms[0]
     before, earlier = lower[at - 1 : at], lower[max(0, at - 2) : max(0, at - 1)]
     if isinstance(first, Value):
-        return _refuse_value_start(first, lower, at, earlier)
+        is_other_dollar = _OTHER_DOLLAR.match(text.cased, at)
+        return OTHER_CURRENCY if is_other_dollar else _refuse_value_start(first, lower, at, earlier)
     if isinstance(first, Mark):
         # -v is not in --verbose or dry-v, nor .NET in ASP.NET.
         after = at + len(first.text)
@@ -79,7 +84,7 @@ def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
         return LONGER_NUMBER
     if not is_wordlike(first.text[0]):
         return None
-    if is_wordlike(before) or (before == "&" and len(first.text) == 1):
+    if is_wordlike(before) or (before in ("&", "°") and len(first.text) == 1):
         return LONGER_WORD
     if before == "-":
         return _refuse_after_hyphen(atoms, lower, at)
@@ -93,8 +98,7 @@ def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
 def _refuse_after_hyphen(atoms: Sequence[Atom], lower: str, at: int) -> str | None:
     head = _COMPOUND_BEFORE.search(lower, max(0, at - 41), at)
     if head is None or not is_wordlike(head[0][-1]):
-        is_flag = lower[max(0, at - 3) : at].strip(" \n([") == "--"
-        return "it is part of a flag" if is_flag else None
+        return "it is part of a flag" if _FLAG_BEFORE.match(lower, at) else None
     # A sentence may begin after a hyphen that stands for a dash, but never after "non-".
     return LONGER_WORD if not _is_prose(atoms) or head[0] in NEGATING_PREFIXES else None
 

@@ -12,8 +12,9 @@ _TO_YEAR = rf"\.?(?:[-/]|,?{SPACE}(?:(?:of|de)\s)?)"
 _FROM_DIGIT = [
     re.compile(spelling)
     for spelling in (
-        r"(?P<year>[12]\d{3})(?P<mark>[-–/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)(?!\.?\d)",
-        r"(?P<year>[12]\d{3})-(?P<month>[01]\d)(?![-.]?\d)",
+        r"(?P<year>[12]\d{3})(?P<mark>[-–/.])\n?(?P<month>[01]?\d)(?P=mark)\n?"
+        r"(?P<day>[0-3]?\d)(?!\.?\d)",
+        r"(?P<year>[12]\d{3})[-–](?P<month>[01]\d)(?![-–.]?\d)",
         r"(?:(?P<year>[12]\d{3}) ?[年년] ?)?(?P<month>[01]?\d) ?[月월]"
         r"(?: ?(?P<day>[0-3]?\d) ?[日일号])?",
         rf"{_DAY}(?:[-/]|\.?{SPACE}(?:(?:of|de)\s)?){_MONTH}(?:{_TO_YEAR}{_YEAR})?",
@@ -27,7 +28,7 @@ _FROM_MONTH = [
 ]
 _FIRST_WORD = re.compile(_MONTH)
 _COULD_BE_DATE = re.compile(
-    r"\d{1,4}+(?:[-–/.]\d|\s?[年년月월]|(?:st|nd|rd|th|er)?[-/.\s]\s{0,160}+[a-z]{2})"
+    r"\d{1,4}+(?:[-–/.]\n?\d|\s?[年년月월]|(?:st|nd|rd|th|er)?[-/.\s]\s{0,160}+[a-z]{2})"
 )
 _CLOCK = re.compile(
     rf"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?!:?\d))?"

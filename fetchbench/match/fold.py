@@ -19,7 +19,7 @@ _BY_HAND = {
     **dict.fromkeys("‐‑‒−﹣－", "-"),
     **dict.fromkeys("™®℠\u034f\u0640", ""),
     **dict.fromkeys("\u2028\x85", "\n"),
-    **dict(zip("øØłŁđĐħı×⁄∕―º˚、。〜～٫٬٪", "oOlLdDhix//—°°,.––.,%", strict=True)),
+    **dict(zip("øØłŁđĐħı×⁄∕―º˚〜～٫٬٪", "oOlLdDhix//—°°––.,%", strict=True)),
     "ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE",
     "≤": "<=", "≥": ">=", "\u2029": "\n\n",
 }  # fmt: skip
@@ -28,6 +28,7 @@ _LOWERED = str.maketrans(_RAISED, "0123456789+-")
 _LENGTH_UNIT = re.compile(r"(?<![a-zA-Z])(?:[kcm]?m|ft|in|yd|mi|s)\Z")
 _GROUPING = re.compile(r"[\xa0\u2007\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
 _GROUPING_SPACES = frozenset("\xa0\u2007\u2009\u202f")
+_LIST_COMMA = re.compile(r"，(?<=[0-9]，)(?=[1-9])")  # between plain digits, it parts two numbers
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*+\n[ \t]*+(?=[^\W\d_])")
 _WRAPPED_NON_LATIN = re.compile(r"\n(?<=[^\x00-\xff]\n)(?=[^\x00-\xff])")
 _ASCII = bytes(range(128))
@@ -69,6 +70,8 @@ class Folded:
         if resizing := "".join(sorted(c for c, folded in changing.items() if len(folded) != 1)):
             self._steps.append(Edited(text, _resize(text, resizing)))
             text = self._steps[-1].text
+        if "，" in present:
+            text = _LIST_COMMA.sub("、", text)
         groups = _GROUPING.finditer(text) if present & _GROUPING_SPACES else ()
         grouping = [(*space.span(), GROUPING_SPACE) for space in groups]
         swaps = {char: folded for char, folded in changing.items() if len(folded) == 1}

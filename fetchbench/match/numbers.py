@@ -44,7 +44,10 @@ _MAGNITUDE = re.compile(
 )
 _REMAINDER = re.compile(r"(\d,?\d{0,3})(?!\d)([千百万萬만]?)")
 _LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
-_TRAILING_CURRENCY = re.compile(rf"(?:-(?=[a-z])|{SPACE})({one_of(CURRENCIES)})(?!(?<=[$€£¥])\d)")
+_TRAILING_CURRENCY = re.compile(
+    rf"(?:-(?=[a-z])|( ?\()|{SPACE}(?<!\n(?=%)))(?P<name>{one_of(CURRENCIES)})"
+    r"(?(1)\))(?!(?<=[$€£¥])\d)"
+)
 _UNIT = re.compile(rf"(?:-|{SPACE})(?:°|([a-zμω]{{1,12}}+[23]?)(?![a-z]|(?<=[ab])\d))")
 _DOLLARS = {"ars", "aud", "cad", "clp", "hkd", "mxn", "nzd", "sgd", "twd", "usd"}
 
@@ -173,7 +176,9 @@ def _with_magnitude(text: Folded, number: Number, *, priced: bool) -> list[Numbe
     # 5m may be metres, 512B bytes and 300 K a temperature. Only a next word can settle it.
     if is_small:
         return [number, scaled._replace(doubtful=letter == "m")]
-    return [number, scaled] if found["space"] else [scaled, number._replace(doubtful=True)]
+    if found["space"] and letter != "m":
+        return [number, scaled]
+    return [scaled, number._replace(doubtful=True)]
 
 
 def _with_remainder(text: Folded, number: Number, scale: int) -> Number:
@@ -192,7 +197,7 @@ def _with_currency(lower: str, number: Number, lead: re.Match[str] | None) -> Nu
     currency = CURRENCY_SIGNS[" ".join(sign.split())] if sign else None
     end = number.end
     if trailing := _TRAILING_CURRENCY.match(lower, end):
-        named = CURRENCIES[re.sub(r"\s", " ", trailing[1])]
+        named = CURRENCIES[re.sub(r"\s", " ", trailing["name"])]
         # "$10 CAD" and "¥10 CNY" say which dollar or yen is meant.
         narrows = (sign == "$" and named in _DOLLARS) or (sign == "¥" and named == "cny")
         if currency in (None, named) or narrows:

@@ -42,22 +42,28 @@ def parts_of(passage: str) -> list[str]:
     return [part.strip() for part in _ELLIPSIS.split(passage) if any(map(str.isalnum, part))]
 
 
-def is_quoted(parts: Sequence[str], page: Haystack) -> bool:
-    """Are all the parts on the page word for word, in order and on token boundaries?"""
-
-    def first(wording: str, start: int) -> Span | None:
-        return next(Pattern(wording, across_blocks=True).spans(page.folded, start), None)
-
-    at = 0
+def find_quoted(parts: Sequence[str], page: Haystack) -> list[Span] | None:
+    """Where the parts are, if all are there word for word, in order and on token boundaries."""
+    spans: list[Span] = []
     for part in parts:
-        span = first(part, at)
+        start = spans[-1][1] if spans else 0
+        span = _find_part(part, page.folded, start, anywhere=len(spans) == len(parts) - 1)
         # A quote copied from a Markdown source may bring its markup along.
         if span is None and (bare := Haystack(part).visible) != part:
-            span = first(bare, at)
+            span = _find_part(bare, page.folded, start, anywhere=False)
         if span is None:
-            return False
-        at = span[1]
-    return True
+            return None
+        spans.append(span)
+    return [page.locate(span) for span in spans]
+
+
+def _find_part(part: str, text: Folded, start: int, *, anywhere: bool) -> Span | None:
+    """The first place. If `anywhere` will do, a letter-for-letter copy is quicker to find."""
+    pattern = Pattern(part, across_blocks=True)
+    copy = text.lower.find(Folded(part).lower, start) if anywhere and pattern.atoms else -1
+    if copy >= 0 and isinstance(end := pattern.attempt(text, copy), int):
+        return copy, end
+    return next(pattern.spans(text, start), None)
 
 
 def find_rewording(passage: str, page: Haystack) -> Rewording | None:
@@ -129,10 +135,11 @@ def _counterpart(quoted: list[Token], window: list[Token]) -> Span:
     first, last = _best_run(blocks, window)
     start, end = first.b, last.b + last.size
     # Take in what replaced the quote's first and last words, and a "not" just ahead of it.
-    while start > first.b - first.a - 2 and not window[start].opens_sentence:
+    while start > max(0, first.b - first.a - 2) and not window[start].opens_sentence:
         start -= 1
-    while start < first.b - first.a and window[start].word not in NEGATIONS:
-        start += 1
+    if not (first.a and window[start].opens_sentence):
+        while start < first.b - first.a and window[start].word not in NEGATIONS:
+            start += 1
     for _ in range(len(quoted) - last.a - last.size):
         if end < len(window) and not window[end].opens_sentence:
             end += 1
@@ -168,7 +175,7 @@ def _compare(quoted: list[Token], found: list[Token], window: str) -> Rewording 
         standing=standing,
         revalued=revalued,
         numbers_intact=numbers_intact,
-        negated=abs(count_negations(quoted) - count_negations(found)) != flips,
+        negated=abs(count_negations(quoted, found) - count_negations(found, quoted)) != flips,
         respaced=numbers_intact and _letters(quoted) == _letters(found),
     )
 

@@ -32,12 +32,14 @@ _GAPS = {
     "noted": _NOTES + "{space}",
     "space": _SPACED,
     "flag": "-{space}",  # --dry-run is not --dry run
-    "compound": rf"[-–]{{space}}|{_SPACED}|(?<=[a-z])(?=\d)",  # open source, open-source; GPT4
+    "compound": rf"[-–]{{space}}|{_SPACED}|(?<=[a-z])(?=v?\d)",  # open source, open-source; GPT4
     "dashed": rf" ?–{{space}}|-{{space}}|{_SPACED}|(?<=[a-z])(?=\d)",  # and Mon – Fri
     "unit": rf"[-–](?!\s)|- ?(?!\n\n)\s|{_NOTES}{{space}}",  # 15 days, 15-day, 15days
 }
 _IN_BLOCK = {name: re.compile(gap.replace("{space}", SPACE)) for name, gap in _GAPS.items()}
 _ACROSS = {name: re.compile(gap.replace("{space}", r"\s{0,160}+")) for name, gap in _GAPS.items()}
+_LABEL = re.compile(r"[^\n:.,]{1,30}:\s")
+_LABELLED = re.compile(r"^[^\n:.,]{1,30}: [^\n:]{1,20}\Z", re.MULTILINE)
 _FLAG = re.compile(r"--?(?=[a-z])")
 _WIDEST_PIECE = 250  # a value and the gap after it, however they are spelled
 _CLINGING = frozenset(".+#-@$_'*\\^")  # a space beside these makes something else: ". NET"
@@ -59,7 +61,7 @@ class Pattern:
             in_flag = opens_flag or (in_flag and between == "-")
             kind = "flag" if in_flag and between else _gap(left, between, right)
             self._steps.append((gaps[kind], right))
-        self._across_blocks = across_blocks
+        self._joins_lines = across_blocks or ":" in wording
         # The longest word is the likeliest to be rare. A match starts within reach before it.
         self._anchor, self._reach = "", 0
         for index, (atom, start, _) in enumerate(placed[:12]):
@@ -81,7 +83,7 @@ class Pattern:
             if at is None:
                 break
             if found := gap.match(text.lower, at):
-                if isinstance(previous, Quantity) and (why := self._parts(text, found, atom)):
+                if found[0] != " " and (why := self._parts(text, previous, found, atom)):
                     return why
                 at = atom.read(text, found.end())
             else:
@@ -92,15 +94,24 @@ class Pattern:
         refusal = refuse_start(self.atoms, text, start) or refuse_end(self.atoms, text, start, at)
         return refusal or at
 
-    def _parts(self, text: Folded, gap: re.Match[str], atom: Atom) -> str | None:
-        """Why the gap after a number parts it from the next piece, if it does."""
-        if gap[0].startswith("^") and is_power(text.lower, gap.start()):
+    def _parts(self, text: Folded, left: Atom, gap: re.Match[str], right: Atom) -> str | None:
+        """Why a gap that looks right parts two pieces all the same, if it does."""
+        after_number = isinstance(left, Quantity)
+        if after_number and gap[0].startswith("^") and is_power(text.lower, gap.start()):
             return LONGER_NUMBER
-        if self._across_blocks or "\n" not in gap[0] or not isinstance(atom, Unit):
+        if self._joins_lines or "\n" not in gap[0]:
             return None
-        # A wrapped "15 days" goes on in lower case. "Seats: 15" above "Days off: 9" does not.
-        is_new_line = atom.cased.islower() and text.cased[gap.end() : gap.end() + 2].istitle()
-        return "it joins two unrelated lines" if is_new_line else None
+        # A wrapped "15 days" goes on in lower case. "Seats 15" above "Days off" does not, and
+        # nothing goes on from one "label: value" line to the next.
+        start, end = gap.span()
+        is_capitalised = text.cased[end : end + 2].istitle()
+        restarts = (
+            after_number and isinstance(right, Unit) and right.cased.islower() and is_capitalised
+        )
+        labelled = _LABEL.match(text.lower, end) and _LABELLED.search(
+            text.lower, max(0, start - 60), start
+        )
+        return "it joins two unrelated lines" if restarts or labelled else None
 
     def starts(self, text: Folded, start: int = 0) -> Iterator[int]:
         """In order, the offsets at which a match might begin."""

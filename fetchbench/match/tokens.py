@@ -10,7 +10,7 @@ from fetchbench.match.fold import Folded
 from fetchbench.match.pattern import split
 from fetchbench.match.vocabulary import NEGATING_PREFIXES, NEGATIONS, OPPOSITES, UNITS
 
-_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|\n\n")
+_SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|。|\n\n")
 _NOTE = re.compile(r"(?<=\[)\d{1,3}\]|(?<=[a-z.,%]\^)\d")  # a citation or a footnote mark
 _ANY_VALUE = "#"
 _ONE = (1, None)
@@ -60,11 +60,12 @@ def values_of(tokens: list[Token]) -> Counter[Hashable]:
     return Counter(token.value for token in tokens if token.value not in (None, _ONE))
 
 
-def count_negations(tokens: list[Token]) -> int:
-    """Leaves out "no more than", which is a limit, and "not only", which is an addition."""
+def count_negations(tokens: list[Token], other: list[Token]) -> int:
+    """Leaves out "not only", and "no more than" unless the other row also has a "than"."""
     words = [token.word for token in tokens]
+    compares = any(token.word == "than" for token in other)
     following = (words[at + 1 : at + 3] for at, word in enumerate(words) if word in NEGATIONS)
-    return sum("than" not in after and after[:1] != ["only"] for after in following)
+    return sum((compares or "than" not in after) and after[:1] != ["only"] for after in following)
 
 
 def are_opposite(one: str, other: str) -> bool:

@@ -8,8 +8,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fetchbench.match.haystack import Haystack, Match
-from fetchbench.match.passages import Rewording, find_rewording, is_quoted, parts_of
+from fetchbench.match.haystack import NEAR, Haystack, Match
+from fetchbench.match.passages import Rewording, find_quoted, find_rewording, parts_of
 from fetchbench.model import Document, Fact, Passage, Question, Reading, Unreadable, Verdict
 from fetchbench.text.edits import Span
 
@@ -24,6 +24,7 @@ class _Finding(NamedTuple):
     state: Literal["exact", "close", "gone", "renumbered", "changed", "negated"]
     passage: Passage | None = None
     facts: tuple[Fact, ...] = ()  # those changed or negated in it
+    places: tuple[tuple[str, Span], ...] = ()  # the page and span of each part, if exact
 
 
 def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdict:
@@ -51,10 +52,15 @@ def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdi
 
 def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict, bool]:
     """The verdict on the text alone, and whether the quote settles it despite any wall."""
-    pages = [_page(document.text) for document in documents]
-    absent = [fact for fact in question.facts if not any(page.find(fact) for page in pages)]
     findings = [
         finding for passage in question.quote for finding in _find(passage, question, documents)
+    ]
+    places = [place for finding in findings for place in finding.places]
+    absent = [
+        fact
+        for fact in question.facts
+        if not any(_is_within(fact, *place) for place in places)
+        and not any(_page(document.text).find(fact) for document in documents)
     ]
     states = {finding.state for finding in findings}
     altered = [fact for finding in findings for fact in finding.facts]
@@ -92,12 +98,20 @@ def _page(text: str) -> Haystack:
     return Haystack(text, reduced=True)
 
 
+def _is_within(fact: Fact, text: str, span: Span) -> bool:
+    """A short cut on long pages: a fact is usually in the quote, which has just been found."""
+    start = max(0, span[0] - 2 * NEAR)
+    matches = Haystack(text[start : span[1] + 2 * NEAR], reduced=True).find_all(fact)
+    return any(span[0] <= start + match.start and start + match.end <= span[1] for match in matches)
+
+
 def _find(passage: str, question: Question, documents: list[Document]) -> list[_Finding]:
     parts = parts_of(passage)
     if not parts:
         return []
-    if any(is_quoted(parts, _page(document.text)) for document in documents):
-        return [_Finding("exact")]
+    for document in documents:
+        if spans := find_quoted(parts, _page(document.text)):
+            return [_Finding("exact", places=tuple((document.text, span) for span in spans))]
     if len(parts) > 1:
         findings = [found for part in parts for found in _find(part, question, documents)]
         in_disorder = all(finding.state == "exact" for finding in findings)

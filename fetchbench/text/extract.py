@@ -18,9 +18,8 @@ __all__ = ["extract", "is_html_document"]
 _Format = Literal["html", "markdown", "pdf", "json", "xml", "text"]
 
 _LARGEST_UNZIPPED = 100 * 2**20
-_PDF = re.compile(rb"[^<]{0,1024}?%PDF-\d")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:[\[{"]|-?[\d.]++\s*+,))')
+_JSON = re.compile(r'[\s\[]*+(?:\{\s*+["}]|(?<=[\[\s])(?:"[^"]*+"|-?[\d.]++)\s*+,\s*+["\d-])')
 _XML = re.compile(r"\s*+<(?:\?xml|rss\b|feed\b|urlset\b)")
 _HTML_TAG = re.compile(r"</(?:p|div|td|li|h[1-6]|title|body|span|a)>|<br\b", re.IGNORECASE)
 _MARKDOWN = re.compile(
@@ -37,7 +36,7 @@ def extract(body: bytes, content_type: str | None = None, url: str = "") -> Docu
     an image, an archive, or a scanned or encrypted PDF gives a document with no text.
     """
     body = _unzipped(body)
-    if _PDF.match(body):
+    if _is_pdf(body):
         from fetchbench.text.pdf import read_pdf
 
         return _document("pdf", *read_pdf(body))
@@ -71,11 +70,17 @@ def _unzipped(body: bytes) -> bytes:
     return body
 
 
+def _is_pdf(body: bytes) -> bool:
+    """A PDF may have junk ahead of its header. A page that only mentions the header has no end."""
+    header = body.find(b"%PDF-", 0, 1024)
+    return header == 0 or (header > 0 and b"%%EOF" in body[-1024:] and b"endobj" in body)
+
+
 def _sniff(source: str, media_type: str, url: str) -> _Format:
     head = source[:8192]
     if is_html_document(head):
         return "html"
-    if "json" in media_type or _JSON.match(head):
+    if head.lstrip().startswith(("{", "[")) and ("json" in media_type or _JSON.match(head)):
         return "json"
     if _XML.match(head) and "<html" not in head:
         return "xml"

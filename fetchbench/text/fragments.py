@@ -13,7 +13,7 @@ from fetchbench.text.spacing import BLOCK
 
 _TAG = re.compile(
     r"""<(/?)([a-zA-Z][\w:-]{0,40}+)(?![^\s/>])
-    ((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+)(>|\Z)""",
+    ((?:[^<>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=){0,400}+)(>|\Z)""",
     re.VERBOSE,
 )
 _END_TAG = re.compile(r"</([a-zA-Z][\w:-]{0,40}+)\s*+>")
@@ -99,7 +99,10 @@ class TagReader:
             return False  # <Directory> and </Directory> are some configuration's text
         if tag[1] or name in self._closed:
             return name in self._closed or name.lower() in _PLAINLY_TAGS
-        plain = name in _PLAINLY_TAGS or (len(name) > 1 and name.lower() in _PLAINLY_TAGS)
+        start, end = tag.span()
+        before, after = self.source[start - 1 : start], self.source[end : end + 1]
+        opens_word = name.islower() and after.isalnum() and not before.isalnum()
+        plain = opens_word or (name if len(name) == 1 else name.lower()) in _PLAINLY_TAGS
         return plain and rest.strip() in ("", "/")
 
     @cached_property

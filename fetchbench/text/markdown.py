@@ -158,17 +158,20 @@ class _MarkdownReader(TagReader):
         if mark == "__" and (name := _SPECIAL_NAME.match(source, start)):
             return name.end()
         opened = self._emphasis.pop(mark, None)
+        in_number = before.isdigit() and after.isdigit()
         closes = before.strip() and not (mark[0] == "_" and after.isalnum())
         if closes and opened is not None and self._is_inline(opened, start):
-            self.replace(opened, opened + len(mark))
-            if mark == "~~":
-                self.struck.append((opened, start))
-            return self.replace(start, end)
-        if before.isalnum() and (after.isdigit() if before.isdigit() else mark[0] == "_"):
-            return end  # 2*3*4 and 2**10 are arithmetic, and `type_` opens nothing
+            is_sum = in_number and source[opened - 1 : opened].isalnum()  # 2*3*4, 2**10 + 2**5
+            if not is_sum:
+                self.replace(opened, opened + len(mark))
+                if mark == "~~":
+                    self.struck.append((opened, start))
+                return self.replace(start, end)
+        if (mark[0] == "_" and before.isalnum()) or (in_number and mark == "*"):
+            return end  # `type_` and 2*3 open nothing
         if after.strip():
             self._emphasis[mark] = start
-        if mark.startswith(("**", "__")):
+        if mark.startswith(("**", "__")) and not in_number:
             self.replace(start, end)  # even alone: the snippet may have lost its partner
         return end
 

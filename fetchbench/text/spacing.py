@@ -7,7 +7,7 @@ from fetchbench.text.edits import Edit, Edited
 BLOCK = "\n\n"
 
 _UNTIDY = re.compile(r"\s(?:\s++|(?<=[\t\r\f\v])|(?<=\A\s)|\Z)")
-_INK = bytes(ord(" " if chr(code).isspace() else "x") for code in range(256))
+_IS_SPACE = bytes(chr(code).isspace() for code in range(256))
 
 
 def tidy(text: str) -> Edited:
@@ -25,16 +25,17 @@ def tidy(text: str) -> Edited:
 
 def measure(text: str) -> int:
     """Count characters, taking each run of white space between two words as one."""
-    ink = _ink(text)
-    words = ink.count(b" x") + ink.startswith(b"x")
-    return max(0, ink.count(b"x") + words - 1)
+    spaces = _spaces(text).strip(b"\1")
+    # As one long integer, a shift finds every space that follows another, far faster than `split`.
+    bits = int.from_bytes(spaces)
+    return len(spaces) - (bits & bits >> 8).bit_count()
 
 
 def offset_after(text: str, count: int) -> int:
     """The length of the longest start of `text` that measures no more than `count`."""
-    ink = _ink(text)
-    offset = len(ink) - len(ink.lstrip())
-    for run in re.finditer(rb"  +", ink):
+    spaces = _spaces(text)
+    offset = len(spaces) - len(spaces.lstrip(b"\1"))
+    for run in re.finditer(b"\1\1+", spaces):
         if run.start() >= offset + count:
             break
         if run.start() > 0:
@@ -42,6 +43,6 @@ def offset_after(text: str, count: int) -> int:
     return min(offset + count, len(text))
 
 
-def _ink(text: str) -> bytes:
-    """One byte a character, ink or space. Counting those is five times faster than `split`."""
-    return text.encode("latin-1", "replace").translate(_INK)
+def _spaces(text: str) -> bytes:
+    """One byte a character: 1 for white space, and 0 for any other."""
+    return text.encode("latin-1", "replace").translate(_IS_SPACE)

@@ -3,13 +3,15 @@
 import random
 import re
 import unicodedata
+from datetime import date
 from html import escape
 
 import pytest
 
 from fetchbench.match import Haystack, find_fact, values_in
 from fetchbench.match.misses import nearest_miss
-from fetchbench.model import Fact
+from fetchbench.match.verdict import judge
+from fetchbench.model import Document, Fact, Question, Reading
 
 SHAPES = [
     "${n}", "${n}.25 per seat", "€{n},{g}", "{n} days", "{n}.5 GB", "{n}%", "Python 3.{n}",
@@ -79,3 +81,15 @@ def test_no_debris_breaks_the_matcher():
         for match in [*haystack.find_all(fact), *values_in(text), *([miss.place] if miss else [])]:
             assert 0 <= match.start < match.end <= len(text), text
         assert 0 <= haystack.offset_at(3) <= haystack.offset_at(4) <= len(text), text
+
+
+def test_no_debris_breaks_a_verdict():
+    pick = random.Random(4)
+    for _ in range(400):
+        pieces = pick.choices([*DEBRIS, *["word ", "not ", "the "] * 9], k=12)
+        quote = "".join(piece for piece in pieces if pick.random() < 0.8)
+        asked = Question(
+            id="q", question="?", source=("u",), quote=(quote,), facts=(Fact(("zebra",)),)
+        )
+        page = Reading(url="u", document=Document("".join(pieces)))
+        assert judge(asked, [page], date(2026, 1, 1)).missing == ("zebra",)

@@ -57,7 +57,8 @@ def _content(spec: MappedSpec, exchange: Exchange, body: bytes, data: Any) -> Re
     reply = _ranked(spec, data) if spec.kind == "search" else _single(spec, data)
     if not any(r.text or r.url for r in reply.results) and not reply.document and is_error(data):
         error = failure("failed", exchange, body)
-        return msgspec.structs.replace(error, paths_found=reply.paths_found)
+        # It may be a user's paths that are wrong, but a preset's are known.
+        return msgspec.structs.replace(error, paths_found={} if spec.use else reply.paths_found)
     return reply
 
 

@@ -76,7 +76,11 @@ def _profiles(name: str) -> dict[str, dict[str, Any]]:
     """Each profile's whole settings."""
     preset = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
     changes = {"default": {}} | preset.pop("profiles", {})
-    return {profile: overlay(preset, table, name) for profile, table in changes.items()}
+    profiles = {profile: overlay(preset, table, name) for profile, table in changes.items()}
+    for table in profiles.values():
+        if "price" not in table:
+            table.pop("price_date", None)
+    return profiles
 
 
 def _describe(name: str) -> Preset:

@@ -28,6 +28,7 @@ def run_workspace(
     providers: Iterable[str] = (),
     unverified: bool = False,
     resume: str | Path | None = None,
+    max_cost: float | None = None,
 ) -> dict[str, Any]:
     """Verify, call each provider, read result pages, store the run in snapshots/, and grade it."""
     from fetchbench.record.recording import record
@@ -36,7 +37,9 @@ def run_workspace(
     loaded = _loaded(workspace)
     folder = None if resume is None else find_run(resume, loaded.root)
     names = [providers] if isinstance(providers, str) else list(providers)
-    run = _wait_for(record(loaded, providers=names, unverified=unverified, resume=folder))
+    run = _wait_for(
+        record(loaded, providers=names, unverified=unverified, resume=folder, max_cost=max_cost)
+    )
     return grade_run(run.folder.absolute())
 
 

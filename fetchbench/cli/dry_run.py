@@ -1,15 +1,15 @@
-"""`run --dry-run`: what a run would do."""
+"""`run --dry-run`: what a run would do, and what it would cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from math import fsum
 from pathlib import Path
 
-from rich import box
-from rich.table import Table
-
 from fetchbench.cli import context
-from fetchbench.record.planning import plan_run
-from fetchbench.report.figures import count, counted
+from fetchbench.record.budget import check_cap
+from fetchbench.record.planning import Planned, plan_run
+from fetchbench.report.figures import count, counted, dollars, listed
 from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.tables import plain_table
 from fetchbench.store import Run
 from fetchbench.workspace import Workspace
 
@@ -20,26 +20,52 @@ def print_plan(
     resumed: Path | None,
     *,
     unverified: bool,
+    max_cost: float | None,
     as_json: bool,
 ) -> None:
+    check_cap(max_cost)
     run = Run(resumed) if resumed else None
-    plans = plan_run(workspace, providers, unverified=unverified, resumed=run)
-    calls = sum(plan.calls for plan in plans if not plan.problem)
+    plans = plan_run(
+        workspace, providers, unverified=unverified, resumed=run, capped=max_cost is not None
+    )
+    called = [plan for plan in plans if plan.calls and not plan.problem]
+    calls = sum(plan.calls for plan in called)
+    unpriced = [plan.provider for plan in called if plan.cost is None]
+    known = [plan.cost for plan in called if plan.cost is not None]
+    cost = round(fsum(known), 10) if known or not unpriced else None
     if as_json:
-        context.print_json({"dry_run": True, "calls": calls, "providers": plans})
+        totals = {"calls": calls, "cost": cost, "unpriced": unpriced}
+        context.print_json({"dry_run": True, **totals, "providers": plans})
         return
     console = context.console()
-    table = Table("provider", "kind", box=box.SIMPLE_HEAD, show_edge=False, header_style="dim")
-    table.add_column("calls", justify="right")
+    table = plain_table("provider", "kind", figures=("calls", "estimate", "price of"))
     for plan in plans:
-        style = "dim" if plan.problem else None
-        table.add_row(shown(plan.provider), plan.kind, count(plan.calls), style=style)
+        cells = (count(plan.calls), dollars(plan.cost), str(plan.price_date or ""))
+        table.add_row(
+            shown(plan.provider), plan.kind, *cells, style="dim" if plan.problem else None
+        )
     console.print(table)
-    for plan in plans:
-        if plan.problem:
-            console.print(
-                indented(f"{plan.provider} would be skipped: {plan.problem}.", 1, "yellow")
-            )
+    for warning in _warnings(plans):
+        console.print(indented(warning, 1, "yellow"))
     console.print(
         f"At most {counted(calls, 'call')}, if every question verifies. Nothing was sent."
     )
+    if calls:
+        console.print(shown(_estimate(cost, unpriced, max_cost)))
+
+
+def _warnings(plans: Sequence[Planned]) -> Iterator[str]:
+    for plan in plans:
+        if plan.problem:
+            yield f"{plan.provider} would be skipped: {plan.problem}."
+
+
+def _estimate(cost: float | None, unpriced: Sequence[str], cap: float | None) -> str:
+    if cost is None:
+        return "The cost is unknown. Give each provider a `price`, in USD a call."
+    estimate = f"About {dollars(cost)} at listed prices"
+    if unpriced:
+        estimate += f", and an unknown amount for {listed(unpriced)}"
+    if cap is not None and cost > cap:
+        estimate += f". That is over the cap of {dollars(cap)}, so the run would stop early"
+    return f"{estimate}."

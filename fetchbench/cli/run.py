@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     multiple=True,
     help="Only this one. Repeatable.",
 )
-@click.option("--dry-run", is_flag=True, help="Count the calls, and send nothing.")
+@click.option("--dry-run", is_flag=True, help="Count the calls and their cost, and send nothing.")
+@click.option(
+    "--max-cost",
+    type=float,
+    metavar="USD",
+    help="Stop before the run costs more. A provider with no known price is not called.",
+)
 @click.option(
     "--resume", metavar="RUN", help="Go on with a run: make only the calls that it lacks."
 )
@@ -29,6 +35,7 @@ if TYPE_CHECKING:
 def run(
     providers: tuple[str, ...],
     dry_run: bool,
+    max_cost: float | None,
     resume: str | None,
     unverified: bool,
     floors: gates.Floors,
@@ -56,18 +63,21 @@ def run(
     if dry_run:
         from fetchbench.cli.dry_run import print_plan
 
-        print_plan(workspace, providers, resumed, unverified=unverified, as_json=as_json)
+        print_plan(
+            workspace, providers, resumed, unverified=unverified, max_cost=max_cost, as_json=as_json
+        )
         return
     if not resumed and (weaknesses := summary(workspace)):
         context.console(stderr=True).print(weaknesses, style="yellow", soft_wrap=True)
     card = grade(
         record_showing_progress(
-            workspace, providers=providers, unverified=unverified, resume=resumed
+            workspace, providers=providers, unverified=unverified, resume=resumed, max_cost=max_cost
         )
     )
     context.print_scores(card, as_json=as_json)
     if any(row.n and not row.measured for row in card.rows):
-        resuming = context.command_line("run", "--resume", card.run.id)
+        cap = () if max_cost is None else ("--max-cost", "USD")
+        resuming = context.command_line("run", "--resume", card.run.id, *cap)
         click.echo(f"To measure the rest once that is mended: {resuming}", err=True)
     gates.enforce(card, floors)
     click.get_current_context().exit(0 if card.complete else 1)
@@ -85,6 +95,7 @@ def record_showing_progress(workspace: "Workspace", **options: Any) -> "Run":
             return asyncio.run(record(workspace, progress=progress, **options))
     except KeyboardInterrupt:
         if progress.run_id:
-            resuming = context.command_line("run", "--resume", progress.run_id)
+            cap = () if (most := options.get("max_cost")) is None else ("--max-cost", str(most))
+            resuming = context.command_line("run", "--resume", progress.run_id, *cap)
             click.echo(f"\nStopped. Finished calls are kept. To go on: {resuming}", err=True)
         raise

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.doubts import doubts_about
 from fetchbench.grade.evidence import PageTexts
+from fetchbench.grade.lanes.analysis import analyse_lanes
 from fetchbench.grade.pairs import pair_rows
+from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import Marking
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.grade.selection import Selection
@@ -13,6 +15,7 @@ from fetchbench.grade.standing import mapping_notes, why_not_measured
 from fetchbench.model import Question
 from fetchbench.store import Run
 from fetchbench.store.records import CallKey
+from fetchbench.store.reviews import read_reviews
 from fetchbench.store.signature import signature
 
 
@@ -22,6 +25,8 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
     first, pages, settings = selections[0], PageTexts(run), run.manifest.settings
     day = (run.checks[0].at if run.checks else run.manifest.started).date()
     rows = [row for name in run.manifest.selected for row in _rows(run, name, selections, pages)]
+    reviews = read_reviews(run.folder)
+    rows = [with_reviews(run, row, reviews) for row in rows]
     boards = {
         name: tuple(sorted(on_board, key=_place))
         for name in BOARDS
@@ -39,6 +44,7 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
         pages=tuple(first.pages),
         verdicts=tuple(first.verdicts),
         dropped=tuple(first.dropped),
+        lanes=analyse_lanes(run, boards.get("agent", ())),
         warnings=tuple(doubts_about(run)),
     )
 

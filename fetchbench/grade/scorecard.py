@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from fetchbench.grade.lanes.findings import LaneAnalysis
 from fetchbench.model import Question, TruthPage, Verdict
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
@@ -75,6 +76,7 @@ class Row(Struct, frozen=True, kw_only=True):
     latency_ms: float | None = None
     context_chars: float | None = None
     cost: Cost = Cost()
+    review: dict[str, dict[str, int]] | None = None  # people's verdicts on its misses and its hits
     notes: tuple[str, ...] = ()
     details: dict[str, Any] = {}  # what only this board has to say, ready for JSON
     cells: dict[str, Cell] = {}
@@ -134,6 +136,7 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     verdicts: tuple[Verdict, ...]
     dropped: tuple[Dropped, ...]
     warnings: tuple[str, ...]
+    lanes: LaneAnalysis | None = None
 
     @property
     def rows(self) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import hashlib
 from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -11,6 +12,7 @@ from fetchbench.net.pacing import Pacer
 from fetchbench.providers.caller import Caller
 from fetchbench.providers.pages import PageReader
 from fetchbench.providers.provider import Answer, Task
+from fetchbench.record.budget import Budget
 from fetchbench.record.progress import Progress
 from fetchbench.record.scribe import Scribe
 from fetchbench.record.tasks import together
@@ -31,7 +33,10 @@ _SET_UP_FAULTS: dict[Outcome, str] = {
 
 
 class Dispatcher:
-    def __init__(self, scribe: Scribe, pages: PageReader, progress: Progress) -> None:
+    def __init__(
+        self, scribe: Scribe, pages: PageReader, progress: Progress, budget: Budget
+    ) -> None:
+        self._budget = budget
         self._scribe, self._parsers, self._progress = scribe, pages.parsers, progress
         self._in_flight = asyncio.Semaphore(pages.settings.concurrency)
         self._stagger = Pacer(_STAGGER)
@@ -54,10 +59,11 @@ class Dispatcher:
             self._progress.begin(name, len(queue))
 
         async def work() -> None:
-            while queue and not caller.stopped:
+            while queue and not caller.stopped and name not in self._budget.refusals:
                 key, item = queue.popleft()
                 task = Task.of(item, fetch=key.board in ("fetch", "blocked"))
-                answer = await caller.call(task, self._slot)
+                send = functools.partial(caller.call, task, self._slot)
+                answer = await self._budget.spend(name, send)
                 if answer.exchanges:
                     made.append(call := await self._as_record(key, answer))
                     await self._scribe.write(call)
@@ -67,7 +73,8 @@ class Dispatcher:
 
         await together(work() for _ in range(run.providers[name].concurrency))
         fault = _set_up_fault(made)
-        if reason := fault or (caller.stopped and caller.stopped.reason):
+        stopped = caller.stopped.reason if caller.stopped else self._budget.refusals.get(name)
+        if reason := fault or stopped:
             now = datetime.now(UTC)
             await self._scribe.write(Halt(at=now, provider=name, reason=reason, void=bool(fault)))
             self._progress.note(f"{name} is not measured: {reason}")

@@ -4,7 +4,7 @@ import platform
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from importlib.metadata import version
 
 import msgspec
@@ -12,12 +12,14 @@ from msgspec import Struct
 
 from fetchbench.errors import InputError
 from fetchbench.providers.roster import missing_variables, with_those_relied_on
+from fetchbench.record.budget import NO_PRICE, escapes_cap
 from fetchbench.store import Run
 from fetchbench.store.plan import Pending, calls_for, valid_items
 from fetchbench.store.records import Manifest
 from fetchbench.version import FORMAT_VERSION, RULES_VERSION, __version__
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.fields import did_you_mean
+from fetchbench.workspace.specs import AnySpec
 
 PRACTICE_MARK = ".practice"  # a workspace that has this file holds practice data
 
@@ -31,7 +33,18 @@ class Planned(Struct, frozen=True, kw_only=True):
     kind: str
     calls: int
     boards: dict[str, int]
+    cost: float | None  # in USD, at its listed price
+    price_date: date | None
     problem: str | None  # why it would not be measured
+
+
+def named_provider(workspace: Workspace, name: str) -> AnySpec:
+    if name not in (known := workspace.settings.providers):
+        listed = f" It has: {', '.join(known)}." if known else f" Add [providers.{name}] to it."
+        raise InputError(
+            f'bench.toml has no provider "{name}".{did_you_mean(name, known) or listed}'
+        )
+    return known[name]
 
 
 def select(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
@@ -39,14 +52,8 @@ def select(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
     known = workspace.settings.providers
     if not known:
         raise InputError("bench.toml has no providers. Add a [providers.NAME] table to it.")
-    if unknown := [name for name in names if name not in known]:
-        listed = f" It has: {', '.join(known)}."
-        raise InputError(
-            *(
-                f'bench.toml has no provider "{n}".{did_you_mean(n, known) or listed}'
-                for n in unknown
-            )
-        )
+    for name in names:
+        named_provider(workspace, name)
     if not workspace.questions and not workspace.pages:
         raise InputError(
             "There is nothing to ask: keys/ has no questions and pages/ has no pages. "
@@ -56,7 +63,12 @@ def select(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def plan_run(
-    workspace: Workspace, names: Sequence[str], *, unverified: bool, resumed: Run | None = None
+    workspace: Workspace,
+    names: Sequence[str],
+    *,
+    unverified: bool,
+    resumed: Run | None = None,
+    capped: bool = False,
 ) -> list[Planned]:
     questions = [
         question
@@ -77,7 +89,10 @@ def plan_run(
                 kind=spec.kind,
                 calls=len(calls),
                 boards=dict(Counter(key.board for key, _ in calls)),
-                problem=missing_variables(name, workspace),
+                cost=None if spec.price is None else round(spec.price * len(calls), 10),
+                price_date=spec.price_date,
+                problem=missing_variables(name, workspace)
+                or (NO_PRICE if capped and escapes_cap(spec) else None),
             )
         )
     return plans

@@ -9,6 +9,7 @@ import msgspec
 
 from fetchbench.providers.pages import PageReader
 from fetchbench.providers.roster import start_callers
+from fetchbench.record.budget import Budget, check_cap
 from fetchbench.record.calls import Dispatcher
 from fetchbench.record.lag import watch_lag
 from fetchbench.record.planning import new_manifest, pending_calls, select, tool_versions
@@ -32,10 +33,12 @@ async def record(
     providers: Sequence[str] = (),
     unverified: bool = False,
     resume: Path | None = None,
+    max_cost: float | None = None,
     progress: Progress = SILENT,
 ) -> Run:
     reader = PageReader(workspace)  # first, so that a wrong `browser` leaves no empty run
     select(workspace, providers)
+    check_cap(max_cost)
     folder = resume or create_run(
         workspace.root, new_manifest(workspace, providers, unverified=unverified)
     )
@@ -51,8 +54,9 @@ async def record(
             pending = {
                 n: c for n, c in pending_calls(run).items() if not providers or n in providers
             }
+            budget = Budget(max_cost, run)
             async with start_callers(pending, workspace, reader) as callers, watch_lag() as lags:
-                await Dispatcher(scribe, reader, progress).make(pending, callers)
+                await Dispatcher(scribe, reader, progress, budget).make(pending, callers)
             if run.manifest.settings.run.read_pages:
                 await read_result_pages(scribe, reader, progress)
         lags = sorted(lags) or [0.0]

@@ -24,6 +24,7 @@ def scorecard_document(card: Scorecard) -> dict[str, Any]:
                 name: [_row(card, row) for row in rows] for name, rows in card.boards.items()
             },
             "pairs": card.pairs,
+            "lanes": card.lanes,
             "verdicts": dict(sorted(Counter(v.verdict for v in card.verdicts).items())),
             "dropped": card.dropped,
             "mirrors": manifest.settings.mirrors,
@@ -51,6 +52,7 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
         "preset": spec.use,
         "profile": spec.profile,
         "notes": row.notes,
+        "review": row.review,
         **row.details,
     }
 

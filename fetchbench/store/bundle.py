@@ -14,10 +14,11 @@ from io import BufferedReader
 from pathlib import Path
 
 from fetchbench.errors import RunError
+from fetchbench.store.reviews import REVIEWS
 from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run
 from fetchbench.store.vetting import excesses, refuse_links
 
-HASHES, REVIEWS, _ATTRIBUTES = "SHA256SUMS", "reviews.jsonl", ".gitattributes"
+HASHES, _ATTRIBUTES = "SHA256SUMS", ".gitattributes"
 
 _MEGABYTE = 2**20
 _LARGEST_FILE = 512 * _MEGABYTE

@@ -32,6 +32,10 @@ _OTHER_FORMATS = {
 }
 
 
+class NoHeader(InputError):
+    """No row of the file looks like a header."""
+
+
 class Row(Struct, frozen=True):
     """Cells under their column names, in order. A name may repeat."""
 
@@ -93,7 +97,7 @@ def _name_cells(grid: Grid, score: HeaderScore, where: str, prefix: str) -> list
         names = [str(cell).strip() for _, cells in grid[:5] for cell in cells if cell]
         near = next((name for name in names if did_you_mean(name, ["question"])), None)
         hint = f' "{near}" is not a known column. Did you mean "question"?' if near else ""
-        raise InputError(
+        raise NoHeader(
             f'{where}: no header row with a "question" column was found.{hint} Add one, such as '
             'question,source,facts, or name yours with --column "Heading=question".'
         )

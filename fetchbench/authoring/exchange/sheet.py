@@ -63,6 +63,15 @@ _NO_SKIP = re.compile(r"no|false|0", re.I)
 _TERMINAL_LITTER = re.compile(r"\0|\x1b\[[\d;]*m")
 
 
+def not_a_formula(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def as_typed(cell: str) -> str:
+    """Undoes `not_a_formula`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
 def field_of(column: str) -> str | None:
     """The field that a column fills. `fact_1` and `fact_2` both add to `facts`."""
     numbered = _FIELD_OF.get(column.removesuffix(_number_of(column)).rstrip("_"))
@@ -125,8 +134,7 @@ def _read_cell(field: str, cell: str, quote: str) -> Any:
         raise ValueError(
             f'({text}) {cause}. Type the value again as ["value"], or in a cell formatted as text.'
         )
-    if text.startswith("'") and _FORMULA.match(text):
-        text = text[1:]
+    text = as_typed(text)
     return read_listed(field, text) if field in _SEPARATORS else text
 
 
@@ -171,7 +179,7 @@ def _write_cell(field: str, value: Any) -> str:
         return toml_value(value)
     if field == "skip" and _NO_SKIP.fullmatch(value):
         return f"{value}."  # or else it would come back as a question in use
-    cell = f"'{value}" if _FORMULA.match(value) else value
+    cell = not_a_formula(value)
     with contextlib.suppress(ValueError):
         if field not in _SEPARATORS or (
             _read_cell(field, cell, "") == [value] and "\r" not in cell

@@ -5,7 +5,6 @@ So deadlines, caps, proxies, timing and the record are those of any other API.
 
 import asyncio
 import contextlib
-import re
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -14,6 +13,7 @@ import msgspec
 from mcp.client.streamable_http import streamable_http_client
 
 from fetchbench.net.client import Client, Request
+from fetchbench.providers.http import rebased
 from fetchbench.providers.provider import Wire
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.workspace.specs.mcp import McpSpec
@@ -29,9 +29,8 @@ class HttpLink(httpx2.AsyncBaseTransport):
     def __init__(self, spec: McpSpec, client: Client) -> None:
         self.wire: Wire | None = None
         self.is_broken = False
-        self._client, self._headers, self._url = client, spec.headers, spec.url or ""
-        if spec.base_url and (origin := re.match(r"https?://[^/?]*", self._url)):
-            self._url = spec.base_url.rstrip("/") + self._url[origin.end() :]
+        self._client, self._headers = client, spec.headers
+        self._url = rebased(spec.url or "", spec.base_url)
 
     @contextlib.asynccontextmanager
     async def streams(self) -> AsyncIterator[Any]:

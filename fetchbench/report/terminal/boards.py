@@ -12,6 +12,8 @@ from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.report.figures import count, counted, duration, percent
 from fetchbench.report.terminal.blocked import print_classes
+from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_summary, print_costs
+from fetchbench.report.terminal.reviews import print_reviews
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.verdicts import verdict_counts
 
@@ -30,6 +32,8 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
     console.print()
     console.print(Text.assemble(("Key: ", "bold"), verdict_counts(card.verdicts)))
     _print_dropped(console, card)
+    if any(row.measured for row in card.rows):
+        console.print(Text.assemble(("Cost: ", "bold"), cost_summary(card.rows)))
     if mirrors := card.run.manifest.settings.mirrors:
         few = ", ".join(mirrors) if len(mirrors) < 4 else f"{len(mirrors)} URL prefixes"
         console.print(Text.assemble(("Read from mirrors: ", "bold"), shown(few)))
@@ -41,14 +45,20 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
 def print_board(console: Console, board: Board, rows: Sequence[Row]) -> None:
     console.print(board.title, style="bold")
     if measured := [row for row in rows if row.measured]:
-        console.print(_table(board, measured))
+        whole = _table(board, measured, costs=True)
+        unbounded = console.options.update_width(10 * console.width)
+        fits = console.measure(whole, options=unbounded).maximum <= console.width
+        console.print(whole if fits else _table(board, measured, costs=False))
+        if not fits:
+            print_costs(console, measured)
     for note, style in _notes(rows):
         console.print(indented(note, 1, style))
+    print_reviews(console, rows)
     if board.name == "blocked":
         print_classes(console, rows)
 
 
-def _table(board: Board, rows: Sequence[Row]) -> Table:
+def _table(board: Board, rows: Sequence[Row], *, costs: bool) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -59,6 +69,8 @@ def _table(board: Board, rows: Sequence[Row]) -> Table:
     table.add_column("provider", overflow="fold")
     headline, *others = (score.name for score in board.scores)
     for heading in (headline, "95% interval", *others, "answered", "latency", "chars"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for heading in COST_HEADINGS if costs else ():
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         scores, interval = row.scores or {}, (row.intervals or {}).get(headline)
@@ -72,6 +84,7 @@ def _table(board: Board, rows: Sequence[Row]) -> Table:
             f"{row.answered}/{row.n}",
             duration(row.latency_ms),
             count(row.context_chars),
+            *(cost_cells(row.cost) if costs else ()),
             style="dim" if row.reference else None,
         )
     return table

@@ -1,0 +1,70 @@
+import click
+
+from fetchbench.cli import context
+
+
+@click.group(invoke_without_command=True)
+@context.json_option
+@click.pass_context
+def providers(ctx: click.Context, as_json: bool) -> None:
+    """List the presets and your providers, and which keys are set.
+
+    \b
+    Examples:
+      fetchbench providers
+      fetchbench providers check exa
+    """
+    if ctx.invoked_subcommand:
+        ctx.meta[__name__] = as_json
+        return
+    from fetchbench.report.catalogue import catalogue
+    from fetchbench.report.terminal.providers import print_catalogue
+    from fetchbench.workspace.secrets import Secrets
+    from fetchbench.workspace.settings import load_settings
+
+    # Only the settings: presets are listed with no workspace, or with a key that has mistakes.
+    secrets = Secrets.of_workspace(context.folder())
+    listed = catalogue(load_settings(context.folder() / "bench.toml", secrets), secrets)
+    if as_json:
+        context.print_json(listed)
+    else:
+        print_catalogue(context.console(), listed)
+
+
+@providers.command()
+@click.argument("name")
+@click.argument("asked", metavar="[QUESTION|URL]", default="")
+@click.option("--library", default="", metavar="NAME", help="For a docs tool.")
+@click.option("--repo", default="", metavar="OWNER/NAME", help="For a docs tool.")
+@click.option("--raw", is_flag=True, help="Show the whole raw reply, even if it was understood.")
+@context.json_option
+@click.pass_context
+def check(
+    ctx: click.Context, name: str, asked: str, library: str, repo: str, raw: bool, as_json: bool
+) -> None:
+    """Make one call, and show the request and how the reply was read.
+
+    NAME is a provider in bench.toml. It is asked the key's first question, unless you give another.
+    The call may cost money, and is not stored. Exits with 1 if no text came of it.
+
+    \b
+    Examples:
+      fetchbench providers check exa
+      fetchbench providers check firecrawl https://example.org/ --raw
+    """
+    import asyncio
+
+    from fetchbench.providers.provider import Task
+    from fetchbench.record.trial import trial_task, try_provider
+    from fetchbench.report.terminal.providers import print_trial
+    from fetchbench.report.trial import describe_trial
+
+    workspace = context.workspace()
+    task = trial_task(workspace, name, Task(query=asked, library=library, repo=repo))
+    answer = asyncio.run(try_provider(workspace, name, task))
+    trial = describe_trial(name, workspace.settings.providers[name], answer.exchanges, answer.reply)
+    if as_json or ctx.meta.get(__name__):
+        context.print_json(trial)
+    else:
+        print_trial(context.console(), trial, raw=raw)
+    ctx.exit(0 if trial.ok else 1)

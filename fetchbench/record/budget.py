@@ -1,0 +1,116 @@
+"""The spend cap. A call's likely cost is set aside before it is sent, and settled afterwards."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from decimal import Decimal
+
+from fetchbench.errors import InputError
+from fetchbench.providers.provider import Answer
+from fetchbench.replies import Reply, read_reply
+from fetchbench.store import Run
+from fetchbench.store.records import HALTING
+from fetchbench.workspace.specs import AnySpec
+from fetchbench.workspace.specs.lane import ApiLaneSpec, LaneSpec
+from fetchbench.workspace.specs.mapping import MappedSpec
+
+NO_PRICE = "its price is unknown, so --max-cost cannot cover it. Set `price` (0 if it is free)"
+
+_NOT_BILLED = (*HALTING, "unreachable")
+
+
+def check_cap(cap: float | None) -> None:
+    if cap is not None and not 0 <= cap < math.inf:
+        raise InputError(f"--max-cost {cap} is not a sum of money. Give US dollars, such as 2.50.")
+
+
+def escapes_cap(spec: AnySpec) -> bool:
+    return spec.price is None and not _reports_cost(spec)
+
+
+def _reports_cost(spec: AnySpec) -> bool:
+    """Whether its replies may say what they cost, with no `price` to go by."""
+    if isinstance(spec, ApiLaneSpec):
+        return spec.token_prices is not None
+    if isinstance(spec, MappedSpec):
+        return spec.cost is not None or spec.credit_price is not None
+    return isinstance(spec, LaneSpec)
+
+
+class Budget:
+    """The cap is on the whole run, so what it spent before it was resumed counts."""
+
+    def __init__(self, cap: float | None, run: Run) -> None:
+        self.refusals: dict[str, str] = {}  # why a provider gets no more calls
+        self._cap = None if cap is None else _exact(cap)
+        self._specs: Mapping[str, AnySpec] = run.providers
+        self._spent = self._set_aside = Decimal(0)
+        self._dearest: dict[str, Decimal] = {}
+        self._in_flight = Counter[str]()
+        self._settled = asyncio.Event()
+        if cap is not None:
+            for name, spec in self._specs.items():
+                if spec.price is not None:
+                    self._dearest[name] = _exact(spec.price)
+                elif escapes_cap(spec):
+                    self.refusals[name] = NO_PRICE
+            for call in run.made:
+                if spec_then := self._specs.get(call.provider):
+                    self._charge(call.provider, read_reply(spec_then, call.exchanges, self._specs))
+
+    async def spend(self, name: str, call: Callable[[], Awaitable[Answer]]) -> Answer:
+        """Make the call if the cap allows it. If not, the answer has no exchanges."""
+        if self._cap is None:
+            return await call()
+        share = await self._turn(name, self._cap)
+        if share is None:
+            return Answer((), Reply(outcome="setup", reason=self.refusals[name]))
+        self._set_aside += share
+        self._in_flight[name] += 1
+        try:
+            answer = await call()
+            self._charge(name, answer.reply)
+            if answer.reply.outcome == "answered" and name not in self._dearest:
+                self.refusals[name] = NO_PRICE
+            return answer
+        finally:
+            self._set_aside -= share
+            self._in_flight[name] -= 1
+            self._settled.set()
+
+    async def _turn(self, name: str, cap: Decimal) -> Decimal | None:
+        """Calls in flight may cost less than was set aside, so they are waited for."""
+        while name not in self.refusals:
+            likely, left = self._dearest.get(name), cap - self._spent
+            if likely == 0:
+                return likely
+            if left <= 0 or (likely is not None and likely > left):
+                self.refusals[name] = (
+                    f"the spend cap of ${cap:,f} was reached (${self._spent.normalize():,f} "
+                    "spent). Resume with a higher --max-cost"
+                )
+            elif likely is None and not self._in_flight[name] and left > self._set_aside:
+                return left - self._set_aside  # until it is known, it may cost all that is left
+            elif likely is not None and likely <= left - self._set_aside:
+                return likely
+            else:
+                self._settled.clear()
+                await self._settled.wait()
+        return None
+
+    def _charge(self, name: str, reply: Reply) -> None:
+        cost = reply.cost
+        if cost is None and reply.outcome not in _NOT_BILLED:
+            cost = self._specs[name].price
+        if cost is not None:
+            self._spent += _exact(cost)
+            if cost or reply.outcome == "answered":
+                self._dearest[name] = max(_exact(cost), self._dearest.get(name, Decimal(0)))
+        elif reply.outcome not in _NOT_BILLED:
+            self._spent += self._dearest.get(name, 0)
+
+
+def _exact(dollars: float) -> Decimal:
+    """Three calls at $0.10 must fit under a cap of $0.30."""
+    return Decimal(f"{dollars:.12f}").normalize()

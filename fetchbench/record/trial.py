@@ -1,0 +1,48 @@
+"""One call to one provider, to see that it is set up rightly. Nothing is stored."""
+
+import msgspec
+
+from fetchbench.errors import InputError
+from fetchbench.providers.pages import PageReader
+from fetchbench.providers.provider import Answer, Task
+from fetchbench.providers.roster import start_callers
+from fetchbench.record.planning import named_provider
+from fetchbench.replies import Result
+from fetchbench.store.plan import assignments
+from fetchbench.text.worker import Job
+from fetchbench.workspace import Workspace
+from fetchbench.workspace.specs.base import is_web_url
+
+
+def trial_task(workspace: Workspace, name: str, given: Task) -> Task:
+    """What was given, or else the first question or page that a run would put to the provider."""
+    spec = named_provider(workspace, name)
+    fetch = spec.kind == "fetch"
+    if not given.query:
+        questions = [question for question in workspace.questions if not question.skip]
+        for items in assignments(spec, questions, workspace.pages).values():
+            first = Task.of(items[0], fetch=fetch)
+            return msgspec.structs.replace(
+                first, library=given.library or first.library, repo=given.repo or first.repo
+            )
+        what = "a URL" if fetch else "a question"
+        raise InputError(f"The key has nothing to ask {name}. Give {what} after its name.")
+    if fetch and not is_web_url(given.query):
+        raise InputError(f"{name} fetches pages. Give a URL that begins with http:// or https://.")
+    for needed in ("library", "repo"):
+        if needed in spec.placeholders and not getattr(given, needed):
+            raise InputError(f"{name} also needs the {needed} to look in. Give --{needed}.")
+    return Task(url=given.query) if fetch else given
+
+
+async def try_provider(workspace: Workspace, name: str, task: Task) -> Answer:
+    async with (
+        PageReader(workspace, filter(None, [task.url])) as reader,
+        start_callers([name], workspace, reader) as callers,
+    ):
+        answer = await callers[name].call(task)
+        if not (document := answer.reply.document):
+            return answer
+        parsed = await reader.parsers.parse(Job("text", document.body, document.content_type))
+    results = (Result(text=parsed.document.text, reduced=True),)
+    return Answer(answer.exchanges, msgspec.structs.replace(answer.reply, results=results))

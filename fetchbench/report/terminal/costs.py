@@ -1,0 +1,50 @@
+"""What the rows of a board cost, and where those figures came from."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from fetchbench.grade.scorecard import Cost, Row
+from fetchbench.report.figures import NOT_APPLICABLE, counted, dollars
+from fetchbench.report.terminal.screen import shown
+from fetchbench.report.terminal.tables import plain_table
+
+COST_HEADINGS = ("per 1k", "per full")
+
+
+def cost_cells(cost: Cost) -> tuple[str, str]:
+    if cost.basis == "unknown":
+        return "unknown", NOT_APPLICABLE
+    about = "~" if cost.basis == "listed" and cost.total else ""
+    per_full = cost.per_full_answer
+    return (
+        about + dollars(cost.per_1000_calls),
+        NOT_APPLICABLE if per_full is None else about + dollars(per_full),
+    )
+
+
+def print_costs(console: Console, rows: Sequence[Row]) -> None:
+    """For a board too wide to hold them."""
+    if any(row.cost.basis != "unknown" for row in rows):
+        table = plain_table("cost", figures=COST_HEADINGS)
+        for row in rows:
+            table.add_row(shown(row.provider), *cost_cells(row.cost))
+        console.print()
+        console.print(table)
+
+
+def cost_summary(rows: Sequence[Row]) -> str:
+    costs = [row.cost for row in rows if row.measured]
+    if not (totals := [cost.total for cost in costs if cost.total is not None]):
+        return "unknown. Give each provider a `price`, in USD a call."
+    parts = [f"{dollars(sum(totals))} for the measured rows"]
+    if unpriced := sum(cost.unpriced_calls for cost in costs):
+        parts[0] += f", without {counted(unpriced, 'call')} of unknown cost"
+    if any(cost.basis == "listed" and cost.total for cost in costs):
+        dates = [cost.price_date for cost in costs if cost.price_date]
+        parts.append(
+            "~ marks a listed price" + (f" (the oldest is from {min(dates)})" if dates else "")
+        )
+    if any(cost.basis == "reported" for cost in costs):
+        parts.append("a plain figure is as the provider reported it")
+    return "; ".join(parts) + "."

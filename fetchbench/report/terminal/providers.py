@@ -1,0 +1,107 @@
+"""The list of presets and providers, and the outcome of one trial call."""
+
+import json
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from fetchbench.replies.outcomes import NOT_JSON, parse_json
+from fetchbench.report.catalogue import Catalogue, Key
+from fetchbench.report.figures import counted, dollars, duration
+from fetchbench.report.terminal.screen import indented, inert, shown
+from fetchbench.report.terminal.tables import plain_table
+from fetchbench.report.trial import Seen, Trial
+
+_KINDS = ("search", "fetch", "answer", "docs", "agent")
+# In characters.
+_OF_A_BODY, _OF_ONE_TEXT, _OF_EACH_RESULT = 2500, 1200, 180
+
+
+def print_catalogue(console: Console, listed: Catalogue) -> None:
+    console.print("Presets", style="bold")
+    table = plain_table("preset", "kind", "profiles, and price per 1,000 calls", "key")
+    for preset in sorted(listed.presets, key=lambda preset: _KINDS.index(preset.kind)):
+        profiles = (f"{p.name}\xa0{_per_thousand(p.price)}" for p in preset.profiles)
+        table.add_row(preset.name, preset.kind, "\n".join(profiles), _keys(preset.keys))
+    console.print(table)
+    console.print(indented('To use one: [providers.NAME] with use = "PRESET".', 1, "dim"))
+    if not listed.providers:
+        return
+    console.print("\nIn bench.toml", style="bold")
+    table = plain_table("provider", "kind", "preset", "key", figures=("per 1k", "price of"))
+    for each in listed.providers:
+        preset_used = f"{each.preset} ({each.profile})" if each.preset else ""
+        prices = (_per_thousand(each.price), str(each.price_date or ""))
+        table.add_row(shown(each.name), each.kind, shown(preset_used), _keys(each.keys), *prices)
+    console.print(table)
+    console.print(indented("To try one: fetchbench providers check NAME", 1, "dim"))
+
+
+def _per_thousand(price: float | None) -> str:
+    return dollars(None if price is None else price * 1000)
+
+
+def _keys(keys: Sequence[Key]) -> Text:
+    def described(key: Key) -> Text:
+        state = "set" if key.is_set else "optional" if key.optional else "not set"
+        return shown(f"{key.name} ({state})", "green" if key.is_set else "dim")
+
+    return Text("\n").join(map(described, keys)) if keys else Text("none needed", "dim")
+
+
+def print_trial(console: Console, trial: Trial, *, raw: bool) -> None:
+    for exchange in trial.exchanges:
+        _print_exchange(console, exchange, raw=raw, doubted=not trial.ok)
+    ranked = len(trial.results) > 1 or any(result.url for result in trial.results)
+    if any(result.graded_text or result.url for result in trial.results):
+        console.print(f"Read as {counted(len(trial.results), 'result')}", style="bold")
+        for rank, result in enumerate(trial.results, 1):
+            if ranked:
+                console.print(indented(f"{rank}. {result.title or 'no title'}"))
+                console.print(indented(result.url or "no URL", 5, "dim"))
+            text = _cut(result.text, _OF_EACH_RESULT if ranked else _OF_ONE_TEXT)
+            console.print(indented(text or "no text", 5 if ranked else 2))
+    for url in trial.citations:
+        console.print(indented(f"cites {url}", style="dim"))
+    for name, path in trial.paths_not_found.items():
+        console.print(shown(f'{name} = "{path}" finds nothing in this reply.', "yellow"))
+    if trial.cost is not None:
+        console.print(f"The call cost {dollars(trial.cost)}.")
+    console.print(shown(_conclusion(trial), "green" if trial.ok else "yellow"))
+
+
+def _print_exchange(console: Console, seen: Seen, *, raw: bool, doubted: bool) -> None:
+    console.print(Text("Request ", "bold") + shown(f"{seen.method} {seen.url}"), soft_wrap=True)
+    for name, value in seen.headers.items():
+        console.print(indented(f"{name}: {value}", style="dim"))
+    if seen.request:
+        console.print(indented(_cut(seen.request, None if raw else _OF_A_BODY)))
+    said = seen.error or (f"HTTP {seen.status}" if seen.status else "")
+    parts = filter(None, (said, counted(len(seen.reply), "character"), duration(seen.latency_ms)))
+    console.print(Text("Reply ", "bold") + shown(", ".join(parts)))
+    if raw or doubted:
+        for text in filter(None, (_laid_out(seen.reply), seen.stderr)):
+            console.print(indented(Text(inert(_cut(text, None if raw else _OF_A_BODY)))))
+    console.print()
+
+
+def _laid_out(reply: str) -> str:
+    data = parse_json(reply.encode())
+    return reply if data is NOT_JSON else json.dumps(data, indent=2, ensure_ascii=False)
+
+
+def _cut(text: str, most: int | None) -> str:
+    if most is None or len(text) <= most:
+        return text
+    return f"{text[:most]}… ({len(text):,} characters in all)"
+
+
+def _conclusion(trial: Trial) -> str:
+    if trial.ok:
+        return f"{trial.provider} works."
+    if trial.outcome != "answered":
+        return f"{trial.provider} did not answer: {trial.reason.rstrip('.')}."
+    if trial.paths_not_found:
+        return f"Mend [providers.{trial.provider}] in bench.toml to fit the reply above."
+    return f"{trial.provider} answered with no text. Try another question or page."

@@ -1,0 +1,43 @@
+"""People's verdicts under a board, and an answer laid out for its reviewer."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from fetchbench.grade.reviews import Answer
+from fetchbench.grade.scorecard import Row
+from fetchbench.report.figures import count
+from fetchbench.report.terminal.screen import indented, inert, shown
+from fetchbench.report.terminal.tables import plain_table
+from fetchbench.store.reviews import OPINIONS
+
+SHOWN_AT_FIRST = 2000  # characters of an answer
+
+
+def print_reviews(console: Console, rows: Sequence[Row]) -> None:
+    """Hits have a line only if some were reviewed."""
+    columns = (*OPINIONS, "unreviewed")
+    table = plain_table("reviewed", "of its", figures=[c.replace("_", " ") for c in columns])
+    for row in rows:
+        for group, counts in (row.review or {}).items():
+            if any(counts[c] for c in (columns if group == "misses" else OPINIONS)):
+                table.add_row(shown(row.provider), group, *(count(counts[c]) for c in columns))
+    if table.row_count:
+        console.print()
+        console.print(table)
+
+
+def print_for_review(console: Console, answer: Answer, place: int, total: int) -> None:
+    question = answer.question
+    console.print()
+    console.rule(shown(f"{place} of {total}: {question.id}"), align="left", style="dim")
+    console.print(shown(question.question, "bold"))
+    key = {"facts": question.facts, "quote": question.quote, "source": question.source}
+    for label, entries in key.items():
+        if entries:
+            console.print(Text(f"{label:<7}", "dim") + shown("; ".join(map(str, entries))))
+    console.print("answer", style="dim")
+    console.print(indented(Text(inert(answer.text[:SHOWN_AT_FIRST].strip()))))
+    if (unseen := len(answer.text) - SHOWN_AT_FIRST) > 0:
+        console.print(f"  and {unseen:,} more characters: m shows them all", style="yellow")

@@ -92,7 +92,7 @@ def default_path(root: Path, run: "Run", form: str = "html", *, public: bool = F
 
 
 def write_report(path: Path, pieces: Iterable[str]) -> None:
-    """A failure leaves the earlier file whole, and a link in its place is replaced, not followed."""
+    """A failure leaves the earlier file whole, and a link is replaced rather than followed."""
     if path.is_char_device() or path.is_fifo():
         with path.open("w", encoding="utf-8", newline="") as stream:
             stream.writelines(pieces)

@@ -1,6 +1,9 @@
 """A span of stored text, with enough around it to be judged by eye."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+_LONGEST_SPAN = 400  # a regular expression can match a whole page
 
 
 class Excerpt(NamedTuple):
@@ -17,3 +20,37 @@ def excerpt(text: str, start: int, end: int, around: int = 70) -> Excerpt:
     if end + around < len(text):
         after = (after.rpartition(" ")[0] or after) + "…"
     return Excerpt(before, text[start:end], after)
+
+
+class Piece(NamedTuple):
+    """A stretch of text. Its `kind` is that of the span it lies in, or "" outside them."""
+
+    text: str
+    kind: str = ""
+
+
+def highlighted(text: str, spans: Sequence[tuple[int, int, str]], room: int) -> list[Piece]:
+    """About `room` characters of `text`: those around the spans, or else its opening."""
+    if not spans:
+        return [Piece(_opening(text, room))]
+    around = len(text) if len(text) <= room else room // (2 * len(spans))
+    pieces, done = [], 0
+    for start, end, kind in sorted(spans):
+        if end <= done:
+            continue
+        gap = text[done:start]
+        if not done:
+            gap = _ending(gap, around)
+        elif len(gap) > 2 * around:
+            gap = f"{_opening(gap, around)} {_ending(gap, around)[1:]}"
+        pieces += [Piece(gap), Piece(_opening(text[max(start, done) : end], _LONGEST_SPAN), kind)]
+        done = end
+    return [piece for piece in (*pieces, Piece(_opening(text[done:], around))) if piece.text]
+
+
+def _opening(text: str, length: int) -> str:
+    return excerpt(text, 0, 0, length).after
+
+
+def _ending(text: str, length: int) -> str:
+    return excerpt(text, len(text), len(text), length).before

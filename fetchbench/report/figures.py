@@ -50,3 +50,12 @@ def percent_range(interval: tuple[float, float] | None) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def signed(gap: float) -> str:
+    """A difference between two shares, in points."""
+    return f"{gap * 100:+z.1f}".replace("-", "−") if gap else "0"
+
+
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"

@@ -4,8 +4,6 @@ Free text is withheld rather than searched for secrets: an error message may ech
 encoding, and a mirror's prefix is part of a source's URL.
 """
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from fetchbench.grade.boards import BOARDS
@@ -28,16 +26,17 @@ def public_card(card: Scorecard) -> Scorecard:
         pages=tuple(page for page in card.pages if page.public),
         verdicts=tuple(Verdict(v.id if v.id in ids else "", v.verdict) for v in card.verdicts),
         dropped=(),
+        lanes=card.lanes and card.lanes.naming_only(ids),
     )
 
 
 def _row(row: Row) -> Row:
-    details = _figures(row.details)
+    """A board's own remarks are made of counts. Its details may be keyed by id."""
     return replace(
         row,
         reason=row.reason and WITHHELD,
-        notes=tuple(BOARDS[row.board].remark(details)) if row.measured else (),
-        details=details,
+        notes=tuple(BOARDS[row.board].remark(row.details)) if row.measured else (),
+        details={k: v for k, v in row.details.items() if isinstance(v, int | float | None)},
         cells={id: _cell(cell) for id, cell in row.cells.items() if cell.item.public},
     )
 
@@ -45,15 +44,6 @@ def _row(row: Row) -> Row:
 def _cell(cell: Cell) -> Cell:
     marks = (replace(m, reason=m.reason and WITHHELD, urls=(), details={}) for m in cell.marks)
     return replace(cell, marks=tuple(marks))
-
-
-def _figures(details: dict[str, Any]) -> dict[str, Any]:
-    """Only the numbers."""
-    return {
-        name: _figures(value) if isinstance(value, dict) else value
-        for name, value in details.items()
-        if isinstance(value, dict | int | float | None)
-    }
 
 
 def public_diagnostics(diagnostics: Diagnostics, card: Scorecard) -> Diagnostics:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.ties import headline_pairs, usual_detectable_gap
-from fetchbench.grade.scorecard import Pair, Row
+from fetchbench.grade.scorecard import Pair, Row, Scorecard
 from fetchbench.report.figures import counted, listed, percent, points
 
 
@@ -14,6 +15,41 @@ def standings(board: Board, rows: Sequence[Row], pairs: Iterable[Pair]) -> list[
     if len(ranked) < 2:
         return []
     return [*_lead(board, ranked, tested), *_resolution(board, tested)]
+
+
+def headline(card: Scorecard) -> str:
+    """Of the first board that ranks several providers, or else of the first that ranks one."""
+    contests = [[row for row in rows if row.ranked] for rows in card.boards.values()]
+    ranked = max(contests, key=lambda rows: min(len(rows), 2), default=[])
+    if not ranked:
+        return "No provider is ranked in this run"
+    first, board = ranked[0], BOARDS[ranked[0].board]
+    if len(ranked) == 1:
+        return f"{first.provider} scores {percent(score_of(first))} on the {board.name} board"
+    outcomes = against(first.provider, headline_pairs(board, card.pairs))
+    if sum(outcomes.values()) == len(ranked) - 1:
+        return f"{first.provider} leads the {board.name} board"
+    return f"No clear leader on the {board.name} board"
+
+
+def board_in_brief(board: Board, rows: Sequence[Row], pairs: Iterable[Pair]) -> list[str]:
+    """The standings, with a word for a board that has fewer than two to compare."""
+    ranked = [row for row in rows if row.ranked]
+    if len(ranked) == 1:
+        score = f"{percent(score_of(ranked[0]))} on {board.headline.name}"
+        return [f"{ranked[0].provider} scores {score}, with no other provider to rank it against."]
+    return standings(board, rows, pairs) or ["No provider is ranked."]
+
+
+def not_measured(card: Scorecard) -> list[str]:
+    """A fetch provider is on two boards, and is named once."""
+    reasons = {row.provider: row.reason for row in card.rows if row.reason}
+    return [f"{name} was not measured: {why.rstrip('.')}." for name, why in reasons.items()]
+
+
+def score_of(row: Row) -> float:
+    """The one that ranks its board."""
+    return (row.scores or {}).get(BOARDS[row.board].headline.name) or 0.0
 
 
 def unit_of(board: Board) -> str:
@@ -34,7 +70,7 @@ def against(name: str, pairs: Iterable[Pair]) -> dict[str, int]:
 
 def _lead(board: Board, ranked: Sequence[Row], pairs: Sequence[Pair]) -> Iterator[str]:
     score, first = board.headline.name, ranked[0]
-    value, outcomes = (first.scores or {})[score], against(first.provider, pairs)
+    value, outcomes = score_of(first), against(first.provider, pairs)
     ahead, level, behind, untested = (
         [row.provider for row in ranked[1:] if outcomes.get(row.provider) == outcome]
         for outcome in (1, 0, -1, None)
@@ -43,7 +79,7 @@ def _lead(board: Board, ranked: Sequence[Row], pairs: Sequence[Pair]) -> Iterato
         others = ahead[0] if len(ahead) == 1 else "every other provider"
         yield f"{first.provider} leads with {percent(value)} on {score}, clearly ahead of {others}."
         return
-    top = [row.provider for row in ranked if (row.scores or {})[score] == value]
+    top = [row.provider for row in ranked if score_of(row) == value]
     if level and top[1:] == level:
         yield f"{listed(top)} score {percent(value)} on {score}, and are not distinguishable."
     else:

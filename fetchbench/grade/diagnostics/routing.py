@@ -10,6 +10,7 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.causes import is_blank, is_miss
 from fetchbench.grade.diagnostics.findings import ClassScores, Fallback, Gain
+from fetchbench.grade.money import cost_of
 from fetchbench.grade.rows import is_binary, mean, values_of
 from fetchbench.grade.scorecard import Cell, Row
 from fetchbench.grade.stats import mean_interval
@@ -79,7 +80,7 @@ def _odds(run: Run, cell: Cell) -> _Odds:
     return _Odds(
         misses=sum(map(is_miss, marks)) / len(marks),
         fails=sum(not mark.answered or is_blank(mark) for mark in marks) / len(marks),
-        cost=mean(run.providers[mark.call.provider].price for mark in marks),
+        cost=mean(cost_of(mark, run.providers[mark.call.provider]) for mark in marks),
     )
 
 

@@ -1,8 +1,9 @@
 """The HTML report: one file that needs no network and no scripts.
 
 It is a list of sections, each a view-model in sections/ and a template in templates/. Every
-stylesheet in static/ is included. Templates escape all that they are given. The content security
-policy forbids `style` attributes, so charts are SVG with coordinates in percent.
+stylesheet in static/ is included. Templates escape all that they are given, and have the functions
+of report.figures as filters. The content security policy forbids `style` attributes, so charts are
+SVG with coordinates in percent.
 """
 
 import re
@@ -10,17 +11,16 @@ from base64 import b64encode
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any
+from inspect import getmembers, isfunction
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fetchbench.report import figures
 from fetchbench.report.contents import Report
-from fetchbench.report.html.sections import SECTIONS
+from fetchbench.report.html.sections import SECTIONS, opening
 from fetchbench.report.terminal.boards import PRACTICE_NOTICE
 from fetchbench.report.terminal.screen import inert
 
-_FILTERS = ("count", "counted", "duration", "listed", "percent", "percent_range", "points")
 _PLAIN_WEB_URL = re.compile(r"https?://[^/\s]\S*", re.IGNORECASE)
 
 
@@ -33,6 +33,7 @@ def html_report(report: Report) -> Iterator[str]:
         report=report,
         card=report.card,
         practice=PRACTICE_NOTICE if report.card.run.manifest.practice else None,
+        opening=opening.view(report),
         sections=[(section, view) for section, view in views if view],
         style=style,
         script=script,
@@ -53,7 +54,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update({name: getattr(figures, name) for name in _FILTERS})
+    environment.filters.update(getmembers(figures, isfunction))
     environment.filters["at"] = _coordinate
     environment.tests["web_url"] = _is_web_url
     return environment
@@ -63,7 +64,7 @@ def _coordinate(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
-def _is_web_url(url: Any) -> bool:
+def _is_web_url(url: str) -> bool:
     """Nothing else may become a link."""
     return _PLAIN_WEB_URL.fullmatch(url) is not None
 

@@ -4,7 +4,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fetchbench.report.contents import Report
-from fetchbench.report.html.sections import boards
+from fetchbench.report.html.sections import (
+    boards,
+    depth,
+    key,
+    method,
+    misses,
+    pages,
+    questions,
+    requests,
+    routing,
+    tradeoffs,
+)
 
 
 class Section(NamedTuple):
@@ -14,4 +25,15 @@ class Section(NamedTuple):
     view: Callable[[Report], object]  # `view` in the template. If it is empty, there is no section
 
 
-SECTIONS = (Section("boards", "Boards", "The boards", boards.view),)
+SECTIONS = (
+    Section("boards", "Boards", "The boards", boards.view),
+    Section("tradeoffs", "Cost and speed", "What a score costs", tradeoffs.view),
+    Section("depth", "Equal budgets", "Better results, or just more text?", depth.view),
+    Section("misses", "Misses", "Why they missed", misses.view),
+    Section("routing", "Classes", "Would two providers do better?", routing.view),
+    Section("questions", "Questions", "Question by question", questions.view),
+    Section("pages", "Side by side", "One page, side by side", pages.view),
+    Section("key", "Key", "Is the key still true?", key.view),
+    Section("requests", "Requests", "What was sent", requests.view),
+    Section("method", "Method", "Method", method.view),
+)

@@ -1,7 +1,61 @@
-"""The boards."""
+"""The boards: every score with its interval, and the tests behind the ranking."""
 
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.boards.board import Board
+from fetchbench.grade.diagnostics import BoardFindings
+from fetchbench.grade.diagnostics.ties import headline_pairs
+from fetchbench.grade.scorecard import Pair, Row
 from fetchbench.report.contents import Report
+from fetchbench.report.summary import against, unit_of
 
 
-def view(report: Report) -> object:
-    return report.card.boards
+class Line(NamedTuple):
+    row: Row
+    groups: str  # a letter for each tie group that it is in
+    in_front: bool  # first, or not distinguishable from the first
+    chance_floor: float | None
+
+
+class Table(NamedTuple):
+    board: Board
+    unit: str
+    lines: list[Line]
+    unmeasured: list[Row]
+    pairs: list[Pair]
+    detectable_gap: float | None
+
+
+def view(report: Report) -> list[Table]:
+    tables = []
+    for name, rows in report.card.boards.items():
+        board, findings = BOARDS[name], report.diagnostics.get(name)
+        pairs = headline_pairs(board, report.card.pairs)
+        measured = [row for row in rows if row.measured]
+        tables.append(
+            Table(
+                board=board,
+                unit=unit_of(board),
+                lines=_lines(measured, findings, pairs) if findings else [],
+                unmeasured=[row for row in rows if not row.measured],
+                pairs=pairs,
+                detectable_gap=findings.detectable_gap if findings else None,
+            )
+        )
+    return tables
+
+
+def _lines(rows: list[Row], findings: BoardFindings, pairs: list[Pair]) -> list[Line]:
+    outcomes = against(rows[0].provider, pairs) | {rows[0].provider: 0}
+    groups = findings.tie_groups if len(findings.tie_groups) <= len(ascii_lowercase) else ()
+    return [
+        Line(
+            row=row,
+            groups="".join(ascii_lowercase[n] for n, g in enumerate(groups) if row.provider in g),
+            in_front=row.ranked and outcomes.get(row.provider, 1) < 1,
+            chance_floor=findings.rows[row.provider].chance_floor,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,43 @@
+"""The search board under equal text budgets, and at other ranks than five."""
+
+from typing import NamedTuple
+
+from fetchbench.grade.diagnostics.depth import BUDGETS
+from fetchbench.grade.diagnostics.findings import SearchFindings
+from fetchbench.report.contents import Report
+from fetchbench.report.html.charts import Curves, curves
+
+_FEWEST_BUDGETS = 4
+
+
+class Depth(NamedTuple):
+    rows: dict[str, SearchFindings]
+    budgets: list[int]
+    ranks: list[int]
+    by_budget: Curves
+    by_rank: Curves
+
+
+def view(report: Report) -> Depth | None:
+    if "search" not in report.diagnostics:
+        return None
+    found = report.diagnostics["search"].rows
+    rows = {name: row.search for name, row in found.items() if row.search}
+    budgets = list(BUDGETS)
+    while len(budgets) > _FEWEST_BUDGETS and all(
+        row.budgets[budgets[-2]] == row.budgets[budgets[-1]] for row in rows.values()
+    ):
+        budgets.pop()  # every curve is flat from here on
+    ranks = sorted({k for row in rows.values() for k in row.fact_at_k})
+    return Depth(
+        rows=rows,
+        budgets=budgets,
+        ranks=ranks,
+        by_budget=curves(
+            {name: row.budgets for name, row in rows.items()},
+            {budget: f"{budget // 1000}k" if budget >= 1000 else str(budget) for budget in budgets},
+        ),
+        by_rank=curves(
+            {name: row.fact_at_k for name, row in rows.items()}, {k: str(k) for k in ranks}
+        ),
+    )

@@ -1,0 +1,22 @@
+"""One page as each fetch tool returned it, beside what the browser saw."""
+
+from collections.abc import Sequence
+
+from fetchbench.grade.scorecard import Row
+from fetchbench.report.contents import Report
+from fetchbench.report.html.evidence import Panel, Panels, outcome_of
+from fetchbench.report.html.sections.questions import items_of
+
+
+def view(report: Report) -> Panel | None:
+    """The first page on which the tools' outcomes differ most."""
+    for board in ("blocked", "fetch"):
+        rows = [row for row in report.card.boards.get(board, ()) if row.measured]
+        if len(rows) > 1 and (items := items_of(rows)):
+            chosen = max(items, key=lambda item: _outcomes(report, rows, item.id))
+            return Panels(report).of(chosen, rows)
+    return None
+
+
+def _outcomes(report: Report, rows: Sequence[Row], id: str) -> int:
+    return len({outcome_of(report, row, id) for row in rows if id in row.cells})

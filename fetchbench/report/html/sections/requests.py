@@ -1,0 +1,39 @@
+"""One request to each provider as it was sent, so that its vendor can check the settings."""
+
+from typing import NamedTuple
+
+from fetchbench.report.contents import Report
+from fetchbench.store.records import Call
+from fetchbench.workspace.specs import AnySpec
+
+_LONGEST = 6_000
+
+
+class Request(NamedTuple):
+    provider: str
+    spec: AnySpec
+    id: str
+    text: str
+
+
+def view(report: Report) -> list[Request]:
+    card = report.card
+    calls: dict[str, Call] = {}
+    for row in card.rows:
+        for cell in list(row.cells.values())[:1]:
+            calls.setdefault(row.provider, cell.marks[0].call)
+    if not report.public:
+        for call in card.run.made:  # for those that were not measured
+            calls.setdefault(call.provider, call)
+    return [
+        Request(name, card.run.providers[name], call.id, _as_sent(call))
+        for name, call in calls.items()
+        if call.exchanges
+    ]
+
+
+def _as_sent(call: Call) -> str:
+    sent = call.exchanges[0]
+    headers = "".join(f"\n{name}: {value}" for name, value in sent.request_headers.items())
+    text = f"{sent.method} {sent.url}{headers}\n\n{sent.request.text() if sent.request else ''}"
+    return text.strip() if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"

@@ -1,0 +1,49 @@
+"""Each board's score against what it takes: money, time and context."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.boards.board import Board
+from fetchbench.grade.scorecard import Row
+from fetchbench.report.contents import Report
+from fetchbench.report.figures import count, dollars, duration
+from fetchbench.report.html.charts import Scatter, scatter
+from fetchbench.report.summary import score_of
+
+
+class Axis(NamedTuple):
+    title: str
+    unit: str
+    amount: Callable[[Row], float | None]
+    written: Callable[[float], str]
+
+
+class Chart(NamedTuple):
+    axis: Axis
+    plot: Scatter
+    unknown: list[str]
+
+
+_AXES = (
+    Axis("Cost", "for 1,000 calls", lambda row: row.cost.per_1000_calls, dollars),
+    Axis("Latency", "median", lambda row: row.latency_ms, duration),
+    Axis("Context", "median characters returned", lambda row: row.context_chars, count),
+)
+
+
+def view(report: Report) -> list[tuple[Board, list[Chart]]]:
+    return [
+        (BOARDS[name], charts)
+        for name, rows in report.card.boards.items()
+        if (charts := _charts([row for row in rows if row.ranked]))
+    ]
+
+
+def _charts(rows: list[Row]) -> list[Chart]:
+    charts = []
+    for axis in _AXES:
+        known = {r.provider: (x, score_of(r)) for r in rows if (x := axis.amount(r)) is not None}
+        if plot := scatter(known, axis.written):
+            charts.append(Chart(axis, plot, [r.provider for r in rows if r.provider not in known]))
+    return charts

@@ -58,6 +58,8 @@ def _warnings(plans: Sequence[Planned]) -> Iterator[str]:
     for plan in plans:
         if plan.problem:
             yield f"{plan.provider} would be skipped: {plan.problem}."
+        if plan.warning:
+            yield f"{plan.provider}: {plan.warning}."
 
 
 def _estimate(cost: float | None, unpriced: Sequence[str], cap: float | None) -> str:

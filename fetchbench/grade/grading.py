@@ -7,6 +7,7 @@ from fetchbench.grade.doubts import doubts_about
 from fetchbench.grade.evidence import PageTexts
 from fetchbench.grade.lanes.analysis import analyse_lanes
 from fetchbench.grade.pairs import pair_rows
+from fetchbench.grade.profiles import mixed_profiles
 from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import Marking
 from fetchbench.grade.scorecard import Row, Scorecard
@@ -17,6 +18,7 @@ from fetchbench.store import Run
 from fetchbench.store.records import CallKey
 from fetchbench.store.reviews import read_reviews
 from fetchbench.store.signature import signature
+from fetchbench.workspace.caps import over_cap
 
 
 def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
@@ -45,7 +47,7 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
         verdicts=tuple(first.verdicts),
         dropped=tuple(first.dropped),
         lanes=analyse_lanes(run, boards.get("agent", ())),
-        warnings=tuple(doubts_about(run)),
+        warnings=(*doubts_about(run), *mixed_profiles(run, boards)),
     )
 
 
@@ -59,6 +61,8 @@ def _rows(run: Run, name: str, selections: Sequence[Selection], pages: PageTexts
         return
     markings = [Marking(run, name, BOARDS[board], items, pages) for board, items in given.items()]
     notes = mapping_notes(run, name, markings)
+    if too_long := over_cap(spec, given.get(spec.kind, ())):
+        notes.append(too_long)
     if turn:
         notes.append(f"finished on {day}, over 24 hours after the run began, and verified again")
     for marking in markings:

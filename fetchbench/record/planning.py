@@ -18,6 +18,7 @@ from fetchbench.store.plan import Pending, calls_for, valid_items
 from fetchbench.store.records import Manifest
 from fetchbench.version import FORMAT_VERSION, RULES_VERSION, __version__
 from fetchbench.workspace import Workspace
+from fetchbench.workspace.caps import over_cap
 from fetchbench.workspace.fields import did_you_mean
 from fetchbench.workspace.specs import AnySpec
 
@@ -36,6 +37,7 @@ class Planned(Struct, frozen=True, kw_only=True):
     cost: float | None  # in USD, at its listed price
     price_date: date | None
     problem: str | None  # why it would not be measured
+    warning: str | None  # of questions that are longer than it takes
 
 
 def named_provider(workspace: Workspace, name: str) -> AnySpec:
@@ -91,6 +93,7 @@ def plan_run(
                 boards=dict(Counter(key.board for key, _ in calls)),
                 cost=None if spec.price is None else round(spec.price * len(calls), 10),
                 price_date=spec.price_date,
+                warning=over_cap(spec, (item for _, item in calls)),
                 problem=missing_variables(name, workspace)
                 or (NO_PRICE if capped and escapes_cap(spec) else None),
             )

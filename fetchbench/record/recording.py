@@ -12,7 +12,7 @@ from fetchbench.providers.roster import start_callers
 from fetchbench.record.budget import Budget, check_cap
 from fetchbench.record.calls import Dispatcher
 from fetchbench.record.lag import watch_lag
-from fetchbench.record.planning import new_manifest, pending_calls, select, tool_versions
+from fetchbench.record.planning import new_manifest, pending_calls, plan_run, select, tool_versions
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.results import read_result_pages
 from fetchbench.record.resuming import providers_to_resume
@@ -48,6 +48,9 @@ async def record(
             specs = providers_to_resume(run, workspace)
             await scribe.write(Resumption(at=_now(), providers=specs, tools=tool_versions()))
         progress.started(run.id)
+        for plan in plan_run(workspace, providers, unverified=run.manifest.unverified):
+            if plan.warning and not plan.problem:
+                progress.note(f"{plan.provider}: {plan.warning}.")
         async with reader:
             if not run.checks or (_now() - run.checks[-1].at > CHECK_HOLDS and pending_calls(run)):
                 await _check(scribe, reader, progress)

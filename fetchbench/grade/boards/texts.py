@@ -1,17 +1,40 @@
 """The boards that grade one text: a fetched page, an answer, or an excerpt of docs."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
 from fetchbench.grade.boards.board import Board, Case, Score
-from fetchbench.grade.evidence import all_within, facts_of, find_facts, haystacks_of, share
-from fetchbench.grade.scorecard import Mark
+from fetchbench.grade.evidence import Found, all_within, facts_of, find_facts, haystacks_of, share
+from fetchbench.grade.libraries import is_right_library
+from fetchbench.grade.scorecard import Mark, Span
+from fetchbench.match import Haystack
+from fetchbench.model import Fact, Question
+from fetchbench.replies.citations import url_spans
+
+_AN_ADDRESS = re.compile(r"\w\.[a-z]{2}|/\w", re.IGNORECASE)
+_MISSES = {
+    "wrong_library": "in the wrong library",
+    "no_library": "with no library found",
+    "missing_fact": "with a fact missing from the right library",
+}
 
 
-def mark_text(case: Case) -> Mark:
-    texts = haystacks_of(case.reply.results)
-    found = find_facts(facts_of(case.item), texts)
-    return case.mark(
-        scores={"facts": share(found), "full": all_within(found)},
-        found=found,
-        context_chars=sum(text.length for text in texts),
+def find_in_answer(facts: Sequence[Fact], texts: Sequence[Haystack]) -> Found:
+    """The 2024 in a cited URL is no answer. A fact that is itself an address may stand in one."""
+    if not texts or not (urls := url_spans(texts[0].text)):
+        return find_facts(facts, texts)
+
+    def counts(start: int, end: int) -> bool:
+        in_url = any(first < end and start < last for first, last in urls)
+        return not in_url or _AN_ADDRESS.search(texts[0].text[start:end]) is not None
+
+    return tuple(
+        next(
+            (Span(0, m.start, m.end) for m in texts[0].find_all(f) if counts(m.start, m.end)), None
+        )
+        for f in facts
     )
 
 
@@ -22,13 +45,64 @@ def text_scores(text: str) -> tuple[Score, ...]:
     )
 
 
+def _mark(case: Case) -> Mark:
+    texts = haystacks_of(case.reply.results)
+    find = find_facts if case.call.board == "fetch" else find_in_answer
+    found = find(facts_of(case.item), texts)
+    return case.mark(
+        scores={"facts": share(found), "full": all_within(found)},
+        found=found,
+        context_chars=sum(text.length for text in texts),
+        details=_resolution(case, found),
+    )
+
+
+def _resolution(case: Case, found: Found) -> dict[str, Any]:
+    """For a tool that looks a library up first: which it chose, and whether that lost the facts."""
+    resolved = case.reply.resolved
+    if resolved is None or not isinstance(case.item, Question):
+        return {}
+    miss = None
+    if case.reply.outcome == "answered" and not all(found):
+        wrong = "wrong_library" if resolved else "no_library"
+        miss = "missing_fact" if resolved and is_right_library(resolved, case.item) else wrong
+    return {"resolved": resolved, "miss": miss}
+
+
+def _summarise_docs(marks: Sequence[Mark]) -> dict[str, Any]:
+    if not (looked_up := [mark for mark in marks if mark.details]):
+        return {}
+    misses = Counter(mark.details["miss"] for mark in looked_up)
+    wrong = [mark for mark in looked_up if mark.details["miss"] == "wrong_library"]
+    return {
+        "missed": {miss: misses[miss] for miss in _MISSES},
+        "wrong_libraries": {mark.call.id: mark.details["resolved"] for mark in wrong},
+    }
+
+
+def _remark_on_docs(details: dict[str, Any]) -> list[str]:
+    misses = details.get("missed", {})
+    counts = [f"{misses[miss]} {words}" for miss, words in _MISSES.items() if misses.get(miss)]
+    return [f"missed {', '.join(counts)}"] if counts else []
+
+
 FETCH = Board(
     name="fetch",
     title="Fetch",
     scores=text_scores("the text returned for the source"),
-    mark=mark_text,
+    mark=_mark,
 )
-ANSWER = Board(name="answer", title="Answers", scores=text_scores("the answer"), mark=mark_text)
+ANSWER = Board(
+    name="answer",
+    title="Answers",
+    scores=text_scores("the answer, without its citations"),
+    mark=_mark,
+)
 DOCS = Board(
-    name="docs", title="Docs tools", scores=text_scores("the text returned"), mark=mark_text
+    name="docs",
+    title="Docs tools",
+    scores=text_scores("the text returned, without its citations"),
+    mark=_mark,
+    summarise=_summarise_docs,
+    remark=_remark_on_docs,
 )

@@ -96,6 +96,10 @@ def _print_mark(console: Console, run: Run, mark: Mark, facts: Sequence[Fact]) -
     ranked = mark.call.board == "search"
     if ranked:
         _print_results(console, run, mark)
+    if "resolved" in mark.details:
+        wrong = " (the wrong one)" if mark.details["miss"] == "wrong_library" else ""
+        library = mark.details["resolved"] or "none found"
+        console.print(indented(f"Library: {library}{wrong}", style="dim"))
     for number, (fact, span) in enumerate(zip(facts, mark.found, strict=True)):
         where = f" in result {span.result + 1}" if span and ranked else ""
         label = Text("found  ", "green") if span else Text("missed ", "red")

@@ -31,6 +31,7 @@ _GROUPING_SPACES = frozenset("\xa0\u2007\u2009\u202f")
 _LIST_COMMA = re.compile(r"，(?<=[0-9]，)(?=[1-9])")  # between plain digits, it parts two numbers
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*+\n[ \t]*+(?=[^\W\d_])")
 _WRAPPED_NON_LATIN = re.compile(r"\n(?<=[^\x00-\xff]\n)(?=[^\x00-\xff])")
+_SLICE = 8192
 _ASCII = bytes(range(128))
 
 
@@ -56,7 +57,7 @@ class Folded:
             self.joints = frozenset(joined.offset_of(start) for start, _, _ in breaks)
             text = joined.text
         self.cased = text
-        self.lower = text.lower().replace("ς", "σ")
+        self.lower = _lower(text)
 
     def source_span(self, start: int, end: int) -> Span:
         for step in reversed(self._steps):
@@ -81,6 +82,14 @@ class Folded:
             for char, folded in swaps.items():
                 text = text.replace(char, folded)
         return Edited(text, grouping).text if grouping else text
+
+
+def _lower(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # Beyond ASCII, `str.lower` asks for twelve bytes a character, so it is given slices.
+    slices = (text[at : at + _SLICE].lower() for at in range(0, len(text), _SLICE))
+    return "".join(slices).replace("ς", "σ")
 
 
 def _broken_words(text: str) -> list[Edit]:

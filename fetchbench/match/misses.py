@@ -11,7 +11,7 @@ from fetchbench.match.haystack import NEAR, Haystack, Match
 from fetchbench.match.pattern import DIFFERS, Pattern, pattern_of
 from fetchbench.model import Fact
 
-_LEAST_LIKENESS = 60  # of 100; below it, the nearest text is noise
+_LEAST_LIKENESS = 72  # of 100; below it, the nearest text is noise
 
 
 class Miss(Struct, frozen=True):

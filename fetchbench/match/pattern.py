@@ -19,12 +19,14 @@ from fetchbench.match.vocabulary import SPACE, UNITS
 from fetchbench.text.edits import Span
 
 DIFFERS = "the wording or the value differs"
+_UNRELATED = "it joins two unrelated lines"
 
 _LETTER_BETWEEN_VALUES = re.compile(r"(?<=\d)(?:x(?=\d)|t(?=\d\d:))")  # 1920x1080, 11-07T14:00
 _BETWEEN = re.compile(r"\s*+(?:(?<=\w)-\s?(?=\w))?")
 # A footnote mark or a citation may stand between two words, as may the digits of "ten (10) days".
 _NOTES = r"(?:\^\d{1,3}|[*†‡]|\[\d{1,3}\]|(?<=[a-z]) \(\d{1,4}\)){0,3}"
 _SPACED = _NOTES + r"(?=\s){space}"
+# What a text may have between two pieces. `_gap` chooses one from what the fact has there.
 _GAPS = {
     "none": "",
     "notes": _NOTES,
@@ -61,7 +63,7 @@ class Pattern:
             in_flag = opens_flag or (in_flag and between == "-")
             kind = "flag" if in_flag and between else _gap(left, between, right)
             self._steps.append((gaps[kind], right))
-        self._joins_lines = across_blocks or ":" in wording
+        self._may_join_lines = across_blocks or ":" in wording
         # The longest word is the likeliest to be rare. A match starts within reach before it.
         self._anchor, self._reach = "", 0
         for index, (atom, start, _) in enumerate(placed[:12]):
@@ -99,19 +101,16 @@ class Pattern:
         after_number = isinstance(left, Quantity)
         if after_number and gap[0].startswith("^") and is_power(text.lower, gap.start()):
             return LONGER_NUMBER
-        if self._joins_lines or "\n" not in gap[0]:
+        if self._may_join_lines or "\n" not in gap[0]:
             return None
         # A wrapped "15 days" goes on in lower case. "Seats 15" above "Days off" does not, and
         # nothing goes on from one "label: value" line to the next.
         start, end = gap.span()
         is_capitalised = text.cased[end : end + 2].istitle()
-        restarts = (
-            after_number and isinstance(right, Unit) and right.cased.islower() and is_capitalised
-        )
-        labelled = _LABEL.match(text.lower, end) and _LABELLED.search(
-            text.lower, max(0, start - 60), start
-        )
-        return "it joins two unrelated lines" if restarts or labelled else None
+        if after_number and is_capitalised and isinstance(right, Unit) and right.cased.islower():
+            return _UNRELATED
+        follows_label = _LABELLED.search(text.lower, max(0, start - 60), start)
+        return _UNRELATED if follows_label and _LABEL.match(text.lower, end) else None
 
     def starts(self, text: Folded, start: int = 0) -> Iterator[int]:
         """In order, the offsets at which a match might begin."""

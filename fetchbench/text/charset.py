@@ -32,8 +32,9 @@ _SUPERSETS = {
 _WEB_CODECS = ("utf-8", "utf-16", "utf-32", "cp", "iso", "euc", "gb", "big5", "koi8", "mac-")
 _DETECTABLE = [
     "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r",
-    "cp932", "euc_jp", "gb18030", "big5", "cp949",
+    "iso8859_2", "cp932", "euc_jp", "gb18030", "big5", "cp949",
 ]  # fmt: skip
+_UNWESTERN = re.compile(rb"[\xb1\xb3\xb6\xb9\xbf\xfd\xfe](?<=[a-z].)[a-z]")
 
 
 def decode(body: bytes, content_type: str | None = None) -> str:
@@ -99,9 +100,10 @@ def _codec(label: str) -> str | None:
 
 def _detect(body: bytes) -> str:
     # Western text has an accent here and there, which is too little for detection to go on.
-    # Other scripts come in runs of high bytes.
+    # Other scripts come in runs of high bytes, and other alphabets put signs inside words: z³oty.
     runs = re.findall(rb"[\x80-\xff]+", body[:1_000_000])
-    if not runs or sum(len(run) > 2 for run in runs) < len(runs) / 4:
+    unlikely = sum(len(run) > 2 for run in runs) + 3 * len(_UNWESTERN.findall(body, 0, 1_000_000))
+    if unlikely <= len(runs) / 4:
         return "cp1252"
     from charset_normalizer import from_bytes
 

@@ -25,11 +25,14 @@ def demo(target: Path, serve: bool) -> None:
     import os
     import threading
 
+    from fetchbench.cli.report import default_path, write_report
     from fetchbench.cli.run import record_showing_progress
     from fetchbench.grade.grading import grade
     from fetchbench.net.browser import INSTALL_HINT, find_browser
     from fetchbench.practice.bench import check_free, write_workspace
     from fetchbench.practice.server import practice_web
+    from fetchbench.report.contents import prepare
+    from fetchbench.report.html import html_report
     from fetchbench.workspace import load_workspace
 
     root, browser = context.folder() / target, find_browser(True) is not None
@@ -41,6 +44,9 @@ def demo(target: Path, serve: bool) -> None:
         context.print_scores(card, as_json=False)
         if not browser:
             click.echo(f"\nLeft out: the board of pages that block bots. For it, {INSTALL_HINT}.")
+        path = default_path(root, card.run)
+        write_report(path, html_report(prepare(card)))
+        click.echo(f"\nThe report is in {path}")
         _suggest(root, card.questions[0].id)
         if serve:
             click.echo(f"\nThe practice web is at {web}. Ctrl-C stops it.")
@@ -50,6 +56,7 @@ def demo(target: Path, serve: bool) -> None:
 def _suggest(root: Path, question: str) -> None:
     click.echo("\nThat was practice data. Try next:")
     for command, purpose in (
+        (context.command_line("report", "--open", within=root), "the report, in your browser"),
         (
             context.command_line("explain", "latest", question, within=root),
             "the text behind a score",

@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fetchbench.grade.evidence import facts_of
+from fetchbench.grade.scorecard import Cell
+from fetchbench.model import Question
+from fetchbench.store.plan import Item
+
 _LONGEST_SPAN = 400  # a regular expression can match a whole page
 
 
@@ -54,3 +59,13 @@ def _opening(text: str, length: int) -> str:
 
 def _ending(text: str, length: int) -> str:
     return excerpt(text, len(text), len(text), length).before
+
+
+def title_of(item: Item) -> str:
+    return item.question if isinstance(item, Question) else item.url
+
+
+def missing_facts(cell: Cell) -> list[str]:
+    """Those that some rollout lacks."""
+    facts = enumerate(facts_of(cell.item))
+    return [str(fact) for n, fact in facts if not all(mark.found[n] for mark in cell.marks)]

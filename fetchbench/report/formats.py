@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from fetchbench.report.contents import Report
 from fetchbench.report.document import as_json, scorecard_document
 from fetchbench.report.html import html_report
+from fetchbench.report.markdown import markdown_report
+from fetchbench.report.tidy import csv_report
 
 
 def json_report(report: Report) -> Iterable[str]:
@@ -16,5 +18,7 @@ def json_report(report: Report) -> Iterable[str]:
 
 FORMATS: dict[str, Callable[[Report], Iterable[str]]] = {
     "html": html_report,
+    "md": markdown_report,
+    "csv": csv_report,
     "json": json_report,
 }

@@ -10,9 +10,11 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.diagnostics import Diagnostics, RowFindings
 from fetchbench.grade.scorecard import Cell, Row, Scorecard
 from fetchbench.model import Verdict
+from fetchbench.store import Run
 from fetchbench.store.records import BoardName
 
 WITHHELD = "the reason is withheld from a public report"
+_STOPS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
 
 
 def public_card(card: Scorecard) -> Scorecard:
@@ -21,7 +23,9 @@ def public_card(card: Scorecard) -> Scorecard:
     ids = {question.id for question in questions}
     return replace(
         card,
-        boards={name: tuple(map(_row, rows)) for name, rows in card.boards.items()},
+        boards={
+            name: tuple(_row(card.run, row) for row in rows) for name, rows in card.boards.items()
+        },
         questions=questions,
         pages=tuple(page for page in card.pages if page.public),
         verdicts=tuple(Verdict(v.id if v.id in ids else "", v.verdict) for v in card.verdicts),
@@ -30,15 +34,20 @@ def public_card(card: Scorecard) -> Scorecard:
     )
 
 
-def _row(row: Row) -> Row:
+def _row(run: Run, row: Row) -> Row:
     """A board's own remarks are made of counts. Its details may be keyed by id."""
     return replace(
         row,
-        reason=row.reason and WITHHELD,
+        reason=row.reason and _why_stopped(run, row.provider),
         notes=tuple(BOARDS[row.board].remark(row.details)) if row.measured else (),
         details={k: v for k, v in row.details.items() if isinstance(v, int | float | None)},
         cells={id: _cell(cell) for id, cell in row.cells.items() if cell.item.public},
     )
+
+
+def _why_stopped(run: Run, provider: str) -> str:
+    outcomes = (call.outcome for call in reversed(run.made) if call.provider == provider)
+    return next((_STOPS[outcome] for outcome in outcomes if outcome in _STOPS), WITHHELD)
 
 
 def _cell(cell: Cell) -> Cell:

@@ -1,50 +1,93 @@
-"""A board in a few plain sentences: who leads, and who cannot be told from the leader."""
+"""A run in a few plain sentences: who leads, and who cannot be told from the leader."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
-from fetchbench.grade.diagnostics.ties import headline_pairs, usual_detectable_gap
+from fetchbench.grade.diagnostics.ties import against, headline_pairs, usual_detectable_gap
 from fetchbench.grade.scorecard import Pair, Row, Scorecard
 from fetchbench.report.figures import counted, listed, percent, points
 
-
-def standings(board: Board, rows: Sequence[Row], pairs: Iterable[Pair]) -> list[str]:
-    """Nothing is said unless at least two providers are ranked."""
-    ranked, tested = [row for row in rows if row.ranked], headline_pairs(board, pairs)
-    if len(ranked) < 2:
-        return []
-    return [*_lead(board, ranked, tested), *_resolution(board, tested)]
+PRACTICE_NOTICE = "Practice data: a fictional web and stand-in providers. No vendor was measured."
 
 
-def headline(card: Scorecard) -> str:
-    """Of the first board that ranks several providers, or else of the first that ranks one."""
-    contests = [[row for row in rows if row.ranked] for rows in card.boards.values()]
-    ranked = max(contests, key=lambda rows: min(len(rows), 2), default=[])
-    if not ranked:
-        return "No provider is ranked in this run"
-    first, board = ranked[0], BOARDS[ranked[0].board]
-    if len(ranked) == 1:
-        return f"{first.provider} scores {percent(score_of(first))} on the {board.name} board"
-    outcomes = against(first.provider, headline_pairs(board, card.pairs))
-    if sum(outcomes.values()) == len(ranked) - 1:
-        return f"{first.provider} leads the {board.name} board"
-    return f"No clear leader on the {board.name} board"
+class Summary:
+    """Providers' names go through `named`, to be escaped or marked. All other words are ours."""
+
+    def __init__(self, card: Scorecard, named: Callable[[str], str] = str) -> None:
+        self._card, self._named = card, named
+
+    def headline(self) -> str:
+        """Of the first board that ranks several providers, or else of the first that ranks one."""
+        contests = [self._ranked(BOARDS[name]) for name in self._card.boards]
+        ranked = max(contests, key=lambda rows: min(len(rows), 2), default=[])
+        if not ranked:
+            return "No provider is ranked in this run"
+        first, board = ranked[0], BOARDS[ranked[0].board]
+        name, where = self._named(first.provider), f"the {board.name} board"
+        if len(ranked) == 1:
+            return f"{name} scores {percent(score_of(first))} on {where}"
+        outcomes = against(first.provider, headline_pairs(board, self._card.pairs))
+        is_clear = sum(outcomes.values()) == len(ranked) - 1
+        return f"{name} leads {where}" if is_clear else f"No clear leader on {where}"
+
+    def standings(self, board: Board) -> list[str]:
+        """Nothing is said unless at least two providers are ranked."""
+        ranked, pairs = self._ranked(board), headline_pairs(board, self._card.pairs)
+        if len(ranked) < 2:
+            return []
+        return [*self._lead(board, ranked, pairs), *_resolution(board, pairs)]
+
+    def in_brief(self, board: Board) -> list[str]:
+        """The standings, with a word for a board that has fewer than two to compare."""
+        ranked = self._ranked(board)
+        if len(ranked) != 1:
+            return self.standings(board) or ["No provider is ranked."]
+        name = self._named(ranked[0].provider)
+        return [f"{name} scores {_result(ranked[0])}, with no rival to rank it against."]
+
+    def _lead(self, board: Board, ranked: Sequence[Row], pairs: Sequence[Pair]) -> Iterator[str]:
+        first, rest = ranked[0], ranked[1:]
+        name, outcomes = self._named(first.provider), against(first.provider, pairs)
+        ahead, level, behind, untested = (
+            [row for row in rest if outcomes.get(row.provider) == outcome]
+            for outcome in (1, 0, -1, None)
+        )
+        if len(ahead) == len(rest):
+            others = self._names(ahead) if len(ahead) == 1 else "all the others"
+            yield f"{name} leads with {_result(first)}, clearly ahead of {others}."
+            yield from self._runners_up(rest, pairs)
+            return
+        shared = score_of(first) == score_of(rest[0])
+        but = f", {'and' if shared else 'but'} is not distinguishable from {self._names(level)}"
+        yield f"{name} {'shares' if shared else 'has'} the top score, {_result(first)}" + (
+            f"{but}." if level else "."
+        )
+        if ahead:
+            yield f"It is clearly ahead of {self._names(ahead)}."
+        if behind:
+            yield f"On the {unit_of(board)}s that they share, it is behind {self._names(behind)}."
+        if untested:
+            yield f"It was not compared with {self._names(untested)}."
+
+    def _runners_up(self, rows: Sequence[Row], pairs: Sequence[Pair]) -> Iterator[str]:
+        outcomes = against(rows[0].provider, pairs)
+        if level := [row for row in rows if outcomes.get(row.provider) == 0]:
+            second = f"{self._named(rows[0].provider)} ({percent(score_of(rows[0]))})"
+            yield f"Next is {second}, which is not distinguishable from {self._names(level)}."
+
+    def _ranked(self, board: Board) -> list[Row]:
+        return [row for row in self._card.boards[board.name] if row.ranked]
+
+    def _names(self, rows: Iterable[Row]) -> str:
+        return listed([self._named(row.provider) for row in rows])
 
 
-def board_in_brief(board: Board, rows: Sequence[Row], pairs: Iterable[Pair]) -> list[str]:
-    """The standings, with a word for a board that has fewer than two to compare."""
-    ranked = [row for row in rows if row.ranked]
-    if len(ranked) == 1:
-        score = f"{percent(score_of(ranked[0]))} on {board.headline.name}"
-        return [f"{ranked[0].provider} scores {score}, with no other provider to rank it against."]
-    return standings(board, rows, pairs) or ["No provider is ranked."]
-
-
-def not_measured(card: Scorecard) -> list[str]:
-    """A fetch provider is on two boards, and is named once."""
-    reasons = {row.provider: row.reason for row in card.rows if row.reason}
-    return [f"{name} was not measured: {why.rstrip('.')}." for name, why in reasons.items()]
+def extent(card: Scorecard) -> str:
+    sizes = {"question": len(card.questions), "page": len(card.pages)}
+    asked = listed([counted(n, noun) for noun, n in sizes.items() if n] or ["no questions"])
+    providers = len({row.provider for row in card.rows if row.measured})
+    return f"{counted(providers, 'provider')} measured with {asked}"
 
 
 def score_of(row: Row) -> float:
@@ -56,42 +99,8 @@ def unit_of(board: Board) -> str:
     return "page" if board.name == "blocked" else "question"
 
 
-def against(name: str, pairs: Iterable[Pair]) -> dict[str, int]:
-    """For each provider compared with this one: 1 if this one is ahead, -1 if behind, else 0."""
-    outcomes = {}
-    for pair in pairs:
-        if name in (pair.a, pair.b):
-            other, lead = (
-                (pair.b, pair.difference) if name == pair.a else (pair.a, -pair.difference)
-            )
-            outcomes[other] = (1 if lead > 0 else -1) if pair.distinguishable else 0
-    return outcomes
-
-
-def _lead(board: Board, ranked: Sequence[Row], pairs: Sequence[Pair]) -> Iterator[str]:
-    score, first = board.headline.name, ranked[0]
-    value, outcomes = score_of(first), against(first.provider, pairs)
-    ahead, level, behind, untested = (
-        [row.provider for row in ranked[1:] if outcomes.get(row.provider) == outcome]
-        for outcome in (1, 0, -1, None)
-    )
-    if len(ahead) == len(ranked) - 1:
-        others = ahead[0] if len(ahead) == 1 else "every other provider"
-        yield f"{first.provider} leads with {percent(value)} on {score}, clearly ahead of {others}."
-        return
-    top = [row.provider for row in ranked if score_of(row) == value]
-    if level and top[1:] == level:
-        yield f"{listed(top)} score {percent(value)} on {score}, and are not distinguishable."
-    else:
-        highest = "has the highest" if len(top) == 1 else "shares the highest"
-        but = f", but is not distinguishable from {listed(level)}" if level else ""
-        yield f"{first.provider} {highest} score on {score}, {percent(value)}{but}."
-    if ahead:
-        yield f"{first.provider} is clearly ahead of {listed(ahead)}."
-    if behind:
-        yield f"On the {unit_of(board)}s that they share, it is behind {listed(behind)}."
-    if untested:
-        yield f"It was not compared with {listed(untested)}."
+def _result(row: Row) -> str:
+    return f"{percent(score_of(row))} of {'pages read' if row.board == 'blocked' else 'facts'}"
 
 
 def _resolution(board: Board, pairs: Sequence[Pair]) -> Iterator[str]:
@@ -100,6 +109,6 @@ def _resolution(board: Board, pairs: Sequence[Pair]) -> Iterator[str]:
         return
     n = counted(max(pair.n for pair in pairs), unit_of(board))
     if gap := usual_detectable_gap(pairs):
-        yield f"With {n}, a true gap under about {points(gap)} often goes undetected."
+        yield f"With {n}, a true gap under about {points(gap)} can go undetected."
     else:
         yield f"With {n}, even a large gap can go undetected."

@@ -17,6 +17,7 @@ from fetchbench.authoring.exchange.rows import Row
 from fetchbench.authoring.exchange.workbook import Converted, Link
 from fetchbench.match import find_fact
 from fetchbench.model import Question
+from fetchbench.report.formulas import as_typed, not_a_formula
 from fetchbench.workspace.fields import Mistake
 from fetchbench.workspace.keys import FACT_FIELDS, Table
 
@@ -57,19 +58,8 @@ _DATE_FORMATS = (
     *("%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%Y"),
 )
 
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+\-@]")
 _NO_SKIP = re.compile(r"no|false|0", re.I)
 _TERMINAL_LITTER = re.compile(r"\0|\x1b\[[\d;]*m")
-
-
-def not_a_formula(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def as_typed(cell: str) -> str:
-    """Undoes `not_a_formula`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def field_of(column: str) -> str | None:

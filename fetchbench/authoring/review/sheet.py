@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fetchbench.authoring.exchange.rows import NoHeader, Row, column_name, read_rows
-from fetchbench.authoring.exchange.sheet import as_typed, not_a_formula
 from fetchbench.errors import InputError
 from fetchbench.grade.reviews import Answer
+from fetchbench.report.formulas import as_typed, not_a_formula
 from fetchbench.report.terminal.screen import inert
 from fetchbench.store.reviews import OPINIONS, Opinion, Review
 from fetchbench.workspace.files import display_path

@@ -12,13 +12,16 @@ CAUSES = {
     "call_failed": "call failed",
     "empty": "nothing came back",
     "wall": "a wall came back",
+    "truncated": "cut short",
     "stale": "stale value",
     "not_in_snippet": "on the page, not in the snippet",
     "ranked_too_low": "ranked too low",
     "page_unreadable": "page unreadable",
     "source_not_returned": "source not returned",
+    "wrong_library": "wrong library",
     "not_in_text": "not in the text",
 }
+_OF_THE_BLOCKED_BOARD = {"wall": "wall", "empty": "empty", "truncated": "truncated"}
 
 
 def is_miss(mark: Mark) -> bool:
@@ -33,13 +36,17 @@ def cause_of(reply: Reread) -> str:
     mark = reply.mark
     if not mark.answered:
         return "call_failed"
+    if mark.call.board == "blocked":
+        return _OF_THE_BLOCKED_BOARD.get(mark.details["cause"], "not_in_text")
     if is_blank(mark):
         return "empty"
     if reply.is_stale_only:
         return "stale"
     if mark.call.board == "search":
         return _search_cause(reply)
-    if mark.call.board in ("fetch", "blocked") and recognise_wall(reply.results[0].text):
+    if mark.details.get("miss") in ("wrong_library", "no_library"):
+        return "wrong_library"
+    if mark.call.board == "fetch" and recognise_wall(reply.results[0].text):
         return "wall"
     return "source_not_returned" if mark.scores.get("source") == 0 else "not_in_text"
 

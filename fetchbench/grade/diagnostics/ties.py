@@ -12,6 +12,18 @@ def headline_pairs(board: Board, pairs: Iterable[Pair]) -> list[Pair]:
     return [p for p in pairs if (p.board, p.score) == (board.name, board.headline.name)]
 
 
+def against(name: str, pairs: Iterable[Pair]) -> dict[str, int]:
+    """For each provider compared with this one: 1 if this one is ahead, -1 if behind, else 0."""
+    outcomes = {}
+    for pair in pairs:
+        lead = (1 if pair.difference > 0 else -1) if pair.distinguishable else 0
+        if name == pair.a:
+            outcomes[pair.b] = lead
+        elif name == pair.b:
+            outcomes[pair.a] = -lead
+    return outcomes
+
+
 def tie_groups(ranked: Sequence[str], pairs: Sequence[Pair]) -> tuple[tuple[str, ...], ...]:
     """The largest sets within which no two are distinguishable, best first. They may overlap.
 

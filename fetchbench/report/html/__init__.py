@@ -18,7 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fetchbench.report import figures
 from fetchbench.report.contents import Report
 from fetchbench.report.html.sections import SECTIONS, opening
-from fetchbench.report.terminal.boards import PRACTICE_NOTICE
+from fetchbench.report.summary import PRACTICE_NOTICE
 from fetchbench.report.terminal.screen import inert
 
 _PLAIN_WEB_URL = re.compile(r"https?://[^/\s]\S*", re.IGNORECASE)

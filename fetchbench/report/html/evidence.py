@@ -13,15 +13,14 @@ from fetchbench.grade.evidence import Found, PageTexts, facts_of
 from fetchbench.grade.scorecard import Cell, Row
 from fetchbench.model import Question
 from fetchbench.report.contents import Report
-from fetchbench.report.excerpts import Piece, highlighted
+from fetchbench.report.excerpts import Piece, highlighted, missing_facts, title_of
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
 from fetchbench.urls import without_fragment
 
 # Characters of excerpt. The more cells a run has, the less room each one gets.
-_ROOM_IN_ALL, _LEAST_ROOM, _MOST_ROOM = 4_000_000, 200, 4_000
-_ROOM_FOR_A_RESULT = 160
-_ROOM_FOR_ONE_TEXT = 1_500
+_ROOM_IN_ALL, _LEAST_ROOM, _MOST_ROOM = 4_000_000, 200, 1_500
+_ROOM_FOR_A_GLIMPSE, _ROOM_FOR_A_MATCH = 90, 320  # of a search result
 _SCREENSHOT_BYTES = 8 * 2**20
 _LONGEST_URL = 500
 _BLANK_LINES = re.compile(r"\s*\n\s*")
@@ -53,10 +52,6 @@ class Panel(NamedTuple):
 def outcome_of(report: Report, row: Row, id: str) -> str:
     cause = report.diagnostics[row.board].rows[row.provider].misses.get(id)
     return CAUSES[cause] if cause else "read" if row.board == "blocked" else "all facts"
-
-
-def title_of(item: Item) -> str:
-    return item.question if isinstance(item, Question) else item.url
 
 
 class Panels:
@@ -99,9 +94,8 @@ class Panels:
             label = f"Rollout {mark.call.rollout + 1}" if len(marks) > 1 else ""
             reply = Reread(self._run, cell.item, mark)
             passages += self._passages(reply, label, self._room // len(marks))
-        facts = enumerate(facts_of(cell.item))
-        missing = [str(fact) for n, fact in facts if not all(mark.found[n] for mark in marks)]
-        return Evidence(row, cell, outcome_of(self._report, row, cell.item.id), missing, passages)
+        outcome = outcome_of(self._report, row, cell.item.id)
+        return Evidence(row, cell, outcome, missing_facts(cell), passages)
 
     def _passages(self, reply: Reread, label: str, room: int) -> Iterator[Passage]:
         mark = reply.mark
@@ -112,31 +106,31 @@ class Panels:
         elif self._report.public:
             yield from _matches_only(reply, label)
         elif mark.call.board == "search":
+            yield from self._on_page(reply)
             yield from _results(reply, room)
-            yield from self._on_page(reply, room)
         elif reply.results:
-            room = min(max(room, _ROOM_FOR_A_RESULT), _ROOM_FOR_ONE_TEXT)
-            yield Passage(label, "", _pieces(reply, 0, room))
+            yield Passage(label, "", _pieces(reply, 0, max(room, _ROOM_FOR_A_GLIMPSE)))
 
-    def _on_page(self, reply: Reread, room: int) -> Iterator[Passage]:
+    def _on_page(self, reply: Reread) -> Iterator[Passage]:
         """The first fact that was on a result's page, but not in its snippet."""
         mark = reply.mark
         for in_snippet, span in zip(mark.found, mark.on_pages, strict=False):
             if span and not in_snippet:
                 text = self._pages.text(without_fragment(mark.urls[span.result]))
-                pieces = highlighted(text, [(span.start, span.end, "fact")], min(room, 300))
-                yield Passage(f"Not returned, but on page {span.result + 1}", "", _tidy(pieces))
+                pieces = highlighted(text, [(span.start, span.end, "fact")], _LEAST_ROOM)
+                yield Passage(f"Only on the page of result {span.result + 1}", "", _tidy(pieces))
                 return
 
 
 def _results(reply: Reread, room: int) -> Iterator[Passage]:
     """All five where there is room. Otherwise those with a match, or else the first."""
     ranks: Sequence[int] = range(len(reply.results[:K]))
-    if room < K * _ROOM_FOR_A_RESULT:
+    if room < _ROOM_FOR_A_MATCH + K * _ROOM_FOR_A_GLIMPSE:
         ranks = [rank for rank in ranks if _spans(reply, rank)] or ranks[:1]
     for rank in ranks:
         label = f"{rank + 1}. The source" if reply.source_rank == rank + 1 else f"{rank + 1}."
-        share = room // len(ranks) if _spans(reply, rank) else _ROOM_FOR_A_RESULT
+        is_telling = _spans(reply, rank) or reply.source_rank == rank + 1
+        share = min(room, _ROOM_FOR_A_MATCH) if is_telling else _ROOM_FOR_A_GLIMPSE
         url = reply.results[rank].url
         url = url if len(url) <= _LONGEST_URL else f"{url[:80]} …"
         yield Passage(label, url, _pieces(reply, rank, share))

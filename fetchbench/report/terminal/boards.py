@@ -11,13 +11,13 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.report.figures import count, counted, duration, percent
+from fetchbench.report.summary import PRACTICE_NOTICE, Summary
 from fetchbench.report.terminal.blocked import print_classes
 from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_summary, print_costs
+from fetchbench.report.terminal.lanes import print_lanes
 from fetchbench.report.terminal.reviews import print_reviews
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.verdicts import verdict_counts
-
-PRACTICE_NOTICE = "Practice data: a fictional web and stand-in providers. No vendor was measured."
 
 _MOST_DROPPED = 20
 
@@ -28,7 +28,9 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
         console.print(PRACTICE_NOTICE, style="yellow")
     for name, rows in card.boards.items():
         console.print()
-        print_board(console, BOARDS[name], rows)
+        print_board(console, BOARDS[name], rows, Summary(card).standings(BOARDS[name]))
+        if name == "agent" and card.lanes:
+            print_lanes(console, card.lanes)
     console.print()
     console.print(Text.assemble(("Key: ", "bold"), verdict_counts(card.verdicts)))
     _print_dropped(console, card)
@@ -42,7 +44,9 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
     console.print(Text.assemble(("Signature: ", "bold"), card.signature))
 
 
-def print_board(console: Console, board: Board, rows: Sequence[Row]) -> None:
+def print_board(
+    console: Console, board: Board, rows: Sequence[Row], standings: Sequence[str]
+) -> None:
     console.print(board.title, style="bold")
     if measured := [row for row in rows if row.measured]:
         whole = _table(board, measured, costs=True)
@@ -51,6 +55,8 @@ def print_board(console: Console, board: Board, rows: Sequence[Row]) -> None:
         console.print(whole if fits else _table(board, measured, costs=False))
         if not fits:
             print_costs(console, measured)
+    if standings:
+        console.print(indented(" ".join(standings), 1))
     for note, style in _notes(rows):
         console.print(indented(note, 1, style))
     print_reviews(console, rows)

@@ -10,7 +10,7 @@ from rich.text import Text
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.changes import Change, Changes, Drift
 from fetchbench.report.figures import NOT_APPLICABLE, counted, percent
-from fetchbench.report.terminal.boards import PRACTICE_NOTICE
+from fetchbench.report.summary import PRACTICE_NOTICE
 from fetchbench.report.terminal.screen import indented, shown
 
 _STYLES = {"better": "green", "worse": "bold red", "not distinguishable": "dim"}

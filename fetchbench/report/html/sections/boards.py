@@ -6,10 +6,10 @@ from typing import NamedTuple
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics import BoardFindings
-from fetchbench.grade.diagnostics.ties import headline_pairs
+from fetchbench.grade.diagnostics.ties import against, headline_pairs
 from fetchbench.grade.scorecard import Pair, Row
 from fetchbench.report.contents import Report
-from fetchbench.report.summary import against, unit_of
+from fetchbench.report.summary import unit_of
 
 
 class Line(NamedTuple):

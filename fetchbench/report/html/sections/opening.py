@@ -2,31 +2,28 @@
 
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.report.contents import Report
-from fetchbench.report.figures import counted, listed
-from fetchbench.report.summary import board_in_brief, headline, not_measured
+from fetchbench.report.summary import Summary, extent
 
 
 class Opening(NamedTuple):
-    headline: str
+    headline: Markup
     extent: str
-    boards: list[tuple[Board, list[str]]]
-    not_measured: list[str]
+    boards: list[tuple[Board, Markup]]
+    not_measured: dict[str, str]  # a fetch provider is on two boards, and is named once
 
 
 def view(report: Report) -> Opening:
-    card, whole = report.card, report.whole
-    sizes = {"question": len(whole.questions), "page": len(whole.pages)}
-    asked = listed([counted(n, noun) for noun, n in sizes.items() if n] or ["no questions"])
-    providers = len({row.provider for row in card.rows if row.measured})
+    card = report.card
+    summary = Summary(card, Markup("<b>{}</b>").format)  # which escapes the name
+    boards = [BOARDS[name] for name in card.boards]
     return Opening(
-        headline=headline(card),
-        extent=f"{counted(providers, 'provider')} measured on {asked}",
-        boards=[
-            (BOARDS[name], board_in_brief(BOARDS[name], rows, card.pairs))
-            for name, rows in card.boards.items()
-        ],
-        not_measured=not_measured(card),
+        headline=Markup(summary.headline()),
+        extent=extent(report.whole),
+        boards=[(board, Markup(" ".join(summary.in_brief(board)))) for board in boards],
+        not_measured={row.provider: row.reason for row in card.rows if row.reason},
     )

@@ -9,7 +9,7 @@ from fetchbench.report.html.sections.questions import items_of
 
 
 def view(report: Report) -> Panel | None:
-    """The first page on which the tools' outcomes differ most."""
+    """The page on which the tools' outcomes differ most."""
     for board in ("blocked", "fetch"):
         rows = [row for row in report.card.boards.get(board, ()) if row.measured]
         if len(rows) > 1 and (items := items_of(rows)):
@@ -18,5 +18,8 @@ def view(report: Report) -> Panel | None:
     return None
 
 
-def _outcomes(report: Report, rows: Sequence[Row], id: str) -> int:
-    return len({outcome_of(report, row, id) for row in rows if id in row.cells})
+def _outcomes(report: Report, rows: Sequence[Row], id: str) -> tuple[int, int]:
+    """Among equals, prefer the page for which most tools returned something to look at."""
+    given = [row for row in rows if id in row.cells]
+    with_text = sum(bool(row.cells[id].marks[0].context_chars) for row in given)
+    return len({outcome_of(report, row, id) for row in given}), with_text

@@ -8,7 +8,8 @@ from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.causes import is_miss
 from fetchbench.grade.scorecard import Cell, Row
 from fetchbench.report.contents import Report
-from fetchbench.report.html.evidence import Panel, Panels, outcome_of, title_of
+from fetchbench.report.excerpts import title_of
+from fetchbench.report.html.evidence import Panel, Panels, outcome_of
 from fetchbench.report.summary import unit_of
 from fetchbench.store.plan import Item
 

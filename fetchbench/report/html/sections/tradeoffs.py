@@ -14,7 +14,7 @@ from fetchbench.report.summary import score_of
 
 class Axis(NamedTuple):
     title: str
-    unit: str
+    label: str
     amount: Callable[[Row], float | None]
     written: Callable[[float], str]
 
@@ -25,19 +25,27 @@ class Chart(NamedTuple):
     unknown: list[str]
 
 
+class Tradeoffs(NamedTuple):
+    board: Board
+    charts: list[Chart]
+    priced: list[Row]
+
+
 _AXES = (
-    Axis("Cost", "for 1,000 calls", lambda row: row.cost.per_1000_calls, dollars),
-    Axis("Latency", "median", lambda row: row.latency_ms, duration),
-    Axis("Context", "median characters returned", lambda row: row.context_chars, count),
+    Axis("cost", "Cost of 1,000 calls", lambda row: row.cost.per_1000_calls, dollars),
+    Axis("latency", "Median latency", lambda row: row.latency_ms, duration),
+    Axis("context size", "Median characters returned", lambda row: row.context_chars, count),
 )
 
 
-def view(report: Report) -> list[tuple[Board, list[Chart]]]:
-    return [
-        (BOARDS[name], charts)
-        for name, rows in report.card.boards.items()
-        if (charts := _charts([row for row in rows if row.ranked]))
-    ]
+def view(report: Report) -> list[Tradeoffs]:
+    boards = []
+    for name, rows in report.card.boards.items():
+        ranked = [row for row in rows if row.ranked]
+        charts, is_priced = _charts(ranked), any(row.cost.total for row in ranked)
+        if charts or is_priced:
+            boards.append(Tradeoffs(BOARDS[name], charts, ranked if is_priced else []))
+    return boards
 
 
 def _charts(rows: list[Row]) -> list[Chart]:

@@ -1,0 +1,120 @@
+"""The report as Markdown, short enough for a README or a CI summary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.boards.board import Board
+from fetchbench.grade.diagnostics import BoardFindings
+from fetchbench.grade.diagnostics.causes import CAUSES
+from fetchbench.grade.scorecard import Row
+from fetchbench.report.contents import Report
+from fetchbench.report.excerpts import title_of
+from fetchbench.report.figures import count, counted, duration, percent, percent_range
+from fetchbench.report.summary import PRACTICE_NOTICE, Summary, extent
+from fetchbench.report.terminal.costs import cost_cells, cost_summary
+from fetchbench.report.terminal.screen import one_line
+from fetchbench.report.terminal.verdicts import verdict_counts
+
+_MOST_LISTED = 20
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# Markup, and the parts of a URL or an address by which renderers make it a link.
+_ACTIVE = re.compile(r"[\\`*\[\]()|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
+
+
+def markdown_report(report: Report) -> Iterator[str]:
+    return (f"{block}\n\n" for block in _blocks(report))
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    card = report.card
+    yield f"## fetchbench: {Summary(card, _text).headline()}"
+    if card.run.manifest.practice:
+        yield f"> {PRACTICE_NOTICE}"
+    yield f"{extent(report.whole)} on {card.date}, and scored by string matching. No model graded."
+    for name, rows in card.boards.items():
+        board = BOARDS[name]
+        yield f"### {board.title}"
+        yield " ".join(Summary(card, _bold).in_brief(board))
+        if findings := report.diagnostics.get(name):
+            yield _scores(board, [row for row in rows if row.measured], findings)
+        if notes := list(_notes(rows, findings)):
+            yield _bullets(notes)
+    if report.public and (samples := [*card.questions, *card.pages]):
+        yield "### Public samples"
+        yield _bullets([f"{_bold(item.id)}: {_text(title_of(item))}" for item in samples])
+    yield "### The run"
+    yield _bullets(list(_about(report)))
+    if card.dropped:
+        yield "Left out of every score:"
+        dropped = [f"{_bold(d.id)} ({d.verdict}): {_text(d.reason)}" for d in card.dropped]
+        yield _bullets(_at_most(dropped))
+
+
+def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
+    first, *others = (score.name for score in board.scores)
+    headings = [first, "95% interval", "chance floor", *others, "answered", "latency", "chars"]
+    lines = [["provider", *headings, "1,000 calls"], [":--", *["--:"] * (len(headings) + 1)]]
+    for row in rows:
+        scores = row.scores or {}
+        lines.append(
+            [
+                _text(row.provider) + (" (reference)" if row.reference else ""),
+                f"**{percent(scores[first])}**",
+                percent_range((row.intervals or {})[first]),
+                percent(findings.rows[row.provider].chance_floor),
+                *(percent(scores[name]) for name in others),
+                f"{row.answered}/{row.n}",
+                duration(row.latency_ms),
+                count(row.context_chars),
+                _text(cost_cells(row.cost)[0]),
+            ]
+        )
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _notes(rows: Sequence[Row], findings: BoardFindings | None) -> Iterator[str]:
+    for row in rows:
+        if row.reason:
+            yield f"{_bold(row.provider)} was not measured: {_text(row.reason.rstrip('.'))}."
+        elif findings and (remarks := [*_misses(row, findings), *map(_text, row.notes)]):
+            yield f"{_bold(row.provider)}: {'; '.join(remarks)}."
+    if findings and findings.suspect_keys:
+        suspects = ", ".join(_at_most([_text(id) for id in findings.suspect_keys]))
+        yield f"Suspect keys, which every provider missed: {suspects}."
+
+
+def _misses(row: Row, findings: BoardFindings) -> Iterator[str]:
+    causes = findings.rows[row.provider].causes
+    if causes and row.board != "blocked":  # whose own notes say as much
+        each = "; ".join(f"{CAUSES[cause]}: {n}" for cause, n in causes.items())
+        yield f"missed {sum(causes.values()):,} ({each})"
+
+
+def _about(report: Report) -> Iterator[str]:
+    card = report.card
+    yield f"Key: {verdict_counts(card.verdicts)}."
+    if any(row.measured for row in card.rows):
+        yield f"Cost: {_text(cost_summary(card.rows))}"
+    if mirrors := card.run.manifest.settings.mirrors:
+        yield f"Our own reads used {counted(len(mirrors), 'mirror')}."
+    yield from (f"Take care: {_text(warning)}" for warning in card.warnings)
+    yield f"Run `{card.run.id}`, signature `{card.signature}`."
+
+
+def _at_most(items: Sequence[str]) -> list[str]:
+    rest = len(items) - _MOST_LISTED
+    return [*items[:_MOST_LISTED], *([f"and {rest:,} more"] if rest > 0 else [])]
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _bold(text: str) -> str:
+    return f"**{_text(text)}**"
+
+
+def _text(text: str) -> str:
+    """Never at the start of a line, where more characters have a meaning."""
+    return _ACTIVE.sub(r"\\\g<0>", one_line(text).strip()).translate(_ENTITIES)

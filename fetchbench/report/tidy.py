@@ -1,0 +1,69 @@
+"""The report as tidy CSV: a row for each question and measured provider."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from statistics import median
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.money import cost_of
+from fetchbench.grade.rows import mean
+from fetchbench.grade.scorecard import Cell, Row
+from fetchbench.report.contents import Report
+from fetchbench.report.excerpts import missing_facts, title_of
+from fetchbench.report.formulas import not_a_formula
+from fetchbench.report.terminal.screen import inert
+
+# The same whatever boards a run has, so that the files of many runs can be read as one.
+_COLUMNS = (
+    *("run", "date", "practice", "board", "provider", "reference", "id", "class", "question"),
+    *("calls", "answered"),
+    *dict.fromkeys(score.name for board in BOARDS.values() for score in board.scores),
+    *("cause", "missing", "source_rank", "latency_ms", "context_chars", "cost_usd", "error"),
+)
+
+
+def csv_report(report: Report) -> Iterator[str]:
+    yield _line(_COLUMNS)
+    for row in report.card.rows:
+        for cell in row.cells.values():
+            yield _line(map(_record(report, row, cell).get, _COLUMNS))
+
+
+def _record(report: Report, row: Row, cell: Cell) -> dict[str, object]:
+    run, item = report.card.run, cell.item
+    found = report.diagnostics[row.board].rows[row.provider]
+    answered = [mark for mark in cell.marks if mark.answered]
+    return {
+        "run": run.id,
+        "date": row.date,
+        "practice": run.manifest.practice,
+        "board": row.board,
+        "provider": row.provider,
+        "reference": row.reference,
+        "id": item.id,
+        "class": item.class_,
+        "question": title_of(item),
+        "calls": len(cell.marks),
+        "answered": len(answered),
+        **cell.scores,
+        "cause": found.misses.get(item.id),
+        "missing": "; ".join(missing_facts(cell)),
+        "source_rank": found.search and found.search.source_ranks.get(item.id),
+        "latency_ms": median(mark.call.latency_ms for mark in answered) if answered else None,
+        "context_chars": median(mark.context_chars for mark in answered) if answered else None,
+        "cost_usd": mean(cost_of(mark, run.providers[row.provider]) for mark in cell.marks),
+        "error": next((mark.reason for mark in cell.marks if not mark.answered), None),
+    }
+
+
+def _line(values: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_written, values))
+    return line.getvalue()
+
+
+def _written(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return not_a_formula(inert(value)) if isinstance(value, str) else value

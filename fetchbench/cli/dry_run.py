@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fetchbench.cli import context
 from fetchbench.record.budget import check_cap
+from fetchbench.record.budget import check_cap
 from fetchbench.record.planning import Planned, plan_run
 from fetchbench.report.figures import count, counted, dollars, listed
 from fetchbench.report.terminal.screen import indented, shown
@@ -24,6 +25,7 @@ def print_plan(
     as_json: bool,
 ) -> None:
     check_cap(max_cost)
+    check_cap(max_cost)
     run = Run(resumed) if resumed else None
     plans = plan_run(
         workspace, providers, unverified=unverified, resumed=run, capped=max_cost is not None
@@ -38,7 +40,7 @@ def print_plan(
         context.print_json({"dry_run": True, **totals, "providers": plans})
         return
     console = context.console()
-    table = plain_table("provider", "kind", figures=("calls", "estimate", "price of"))
+    table = plain_table("provider", "kind", figures=("calls", "estimate", "price date"))
     for plan in plans:
         cells = (count(plan.calls), dollars(plan.cost), str(plan.price_date or ""))
         table.add_row(

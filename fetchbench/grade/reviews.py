@@ -40,7 +40,7 @@ def answers_of(run: Run, row: Row) -> Iterator[Answer]:
 def with_reviews(run: Run, row: Row, reviews: Mapping[str, Review]) -> Row:
     if not (reviews and row.measured and row.board in REVIEWED_BOARDS):
         return row
-    counts = Counter(
+    counts = Counter[tuple[bool, str]](
         (answer.hit, reviews[answer.hash].verdict if answer.hash in reviews else "unreviewed")
         for answer in answers_of(run, row)
     )

@@ -48,6 +48,8 @@ class Budget:
         self._spent = self._set_aside = Decimal(0)
         self._dearest: dict[str, Decimal] = {}
         self._in_flight = Counter[str]()
+        # Those that may yet report more than their listed price get one call at a time.
+        self._untried = {name for name, spec in self._specs.items() if _reports_cost(spec)}
         self._settled = asyncio.Event()
         if cap is not None:
             for name, spec in self._specs.items():
@@ -83,23 +85,25 @@ class Budget:
         """Calls in flight may cost less than was set aside, so they are waited for."""
         while name not in self.refusals:
             likely, left = self._dearest.get(name), cap - self._spent
-            if likely == 0:
+            free = left - self._set_aside
+            must_wait = name in self._untried and self._in_flight[name]
+            if likely == 0 and not must_wait:
                 return likely
-            if left <= 0 or (likely is not None and likely > left):
+            if (likely is None and left <= 0) or (likely and likely > left):
                 self.refusals[name] = (
                     f"the spend cap of ${cap:,f} was reached (${self._spent.normalize():,f} "
                     "spent). Resume with a higher --max-cost"
                 )
-            elif likely is None and not self._in_flight[name] and left > self._set_aside:
-                return left - self._set_aside  # until it is known, it may cost all that is left
-            elif likely is not None and likely <= left - self._set_aside:
-                return likely
+            elif not must_wait and free > 0 and (likely or free) <= free:
+                return likely or free  # with no price, it may cost all that is left
             else:
                 self._settled.clear()
                 await self._settled.wait()
         return None
 
     def _charge(self, name: str, reply: Reply) -> None:
+        if reply.outcome == "answered":
+            self._untried.discard(name)
         cost = reply.cost
         if cost is None and reply.outcome not in _NOT_BILLED:
             cost = self._specs[name].price

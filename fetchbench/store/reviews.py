@@ -1,4 +1,4 @@
-"""reviews.jsonl: people's verdicts on answers. It lies beside a run's records, and is not sealed."""
+"""reviews.jsonl: people's verdicts on answers, kept beside a run's sealed records."""
 
 import hashlib
 from collections.abc import Iterable
@@ -48,6 +48,7 @@ def read_reviews(folder: Path) -> dict[str, Review]:
 
 
 def add_reviews(folder: Path, reviews: Iterable[Review]) -> None:
+
     from filelock import FileLock
 
     path, lines = folder / REVIEWS, msgspec.json.Encoder().encode_lines(reviews)

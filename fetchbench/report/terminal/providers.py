@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fetchbench.replies.outcomes import NOT_JSON, parse_json
-from fetchbench.report.catalogue import Catalogue, Key
+from fetchbench.report.catalogue import Catalogue, Key, ListedPreset, ListedProvider
 from fetchbench.report.figures import counted, dollars, duration
 from fetchbench.report.terminal.screen import indented, inert, shown
 from fetchbench.report.terminal.tables import plain_table
@@ -19,18 +19,32 @@ _OF_A_BODY, _OF_ONE_TEXT, _OF_EACH_RESULT = 2500, 1200, 180
 
 
 def print_catalogue(console: Console, listed: Catalogue) -> None:
+    _print_presets(console, listed.presets)
+    if listed.providers:
+        _print_providers(console, listed.providers)
+
+
+def _print_presets(console: Console, presets: Sequence[ListedPreset]) -> None:
+    table = plain_table("preset", "profiles, with the price of 1,000 calls", "key")
+    for kind in _KINDS:
+        table.add_section()
+        for preset in (preset for preset in presets if preset.kind == kind):
+            profiles = (f"{p.name} {_per_thousand(p.price)}" for p in preset.profiles)
+            table.add_row(preset.name, ", ".join(profiles), _keys(preset.keys))
     console.print("Presets", style="bold")
-    table = plain_table("preset", "kind", "profiles, and price per 1,000 calls", "key")
-    for preset in sorted(listed.presets, key=lambda preset: _KINDS.index(preset.kind)):
-        profiles = (f"{p.name}\xa0{_per_thousand(p.price)}" for p in preset.profiles)
-        table.add_row(preset.name, preset.kind, "\n".join(profiles), _keys(preset.keys))
     console.print(table)
-    console.print(indented('To use one: [providers.NAME] with use = "PRESET".', 1, "dim"))
-    if not listed.providers:
-        return
+    dates = [p.price_date for preset in presets for p in preset.profiles if p.price_date]
+    for note in (
+        f"Prices date from {min(dates)} to {max(dates)}, and ? is unknown. Set `price` for yours.",
+        'To use a preset, add [providers.NAME] to bench.toml, with use = "PRESET".',
+    ):
+        console.print(indented(note, 1, "dim"))
+
+
+def _print_providers(console: Console, providers: Sequence[ListedProvider]) -> None:
     console.print("\nIn bench.toml", style="bold")
-    table = plain_table("provider", "kind", "preset", "key", figures=("per 1k", "price of"))
-    for each in listed.providers:
+    table = plain_table("provider", "kind", "preset", "key", figures=("per 1k", "price date"))
+    for each in providers:
         preset_used = f"{each.preset} ({each.profile})" if each.preset else ""
         prices = (_per_thousand(each.price), str(each.price_date or ""))
         table.add_row(shown(each.name), each.kind, shown(preset_used), _keys(each.keys), *prices)
@@ -39,12 +53,12 @@ def print_catalogue(console: Console, listed: Catalogue) -> None:
 
 
 def _per_thousand(price: float | None) -> str:
-    return dollars(None if price is None else price * 1000)
+    return "?" if price is None else dollars(price * 1000).removesuffix(".00")
 
 
 def _keys(keys: Sequence[Key]) -> Text:
     def described(key: Key) -> Text:
-        state = "set" if key.is_set else "optional" if key.optional else "not set"
+        state = "set" if key.is_set else "optional" if key.optional else "unset"
         return shown(f"{key.name} ({state})", "green" if key.is_set else "dim")
 
     return Text("\n").join(map(described, keys)) if keys else Text("none needed", "dim")

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,8 @@ LONGEST_WALL = 6_000
 # Markdown is mostly link targets, so this much of it may still reduce to a wall.
 _LONGEST_SOURCE = 60_000
 _SCRIPT_PREFIX = 20_000
+_PROSE_SOUGHT = 20_000
+_SHORTEST_PARAGRAPH = 60
 
 _HTML = re.compile(
     r"[\s\ufeff]*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
@@ -27,6 +30,7 @@ _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
 _PREAMBLE = re.compile(
     r"^(?:title: |markdown content:|(?:url|url source|source|published time): .*)", re.I | re.M
 )
+_NOT_PROSE = re.compile(r"[\n\[`*\\]|://")
 _FENCE = re.compile(r"^```.*?^```", re.M | re.S)
 _DECORATION = re.compile(r"^[-#*+=|_ ]+|[-#*=|_ ]+$|\*\*|\\(?=\W)")
 # Without markup, a title is known by its parts: "Reviews | Acme".
@@ -45,6 +49,27 @@ class Page:
     def has(self, selector: str) -> bool:
         return self.tree is not None and self.tree.css_first(selector) is not None
 
+    def lines_outside(self, selector: str) -> Iterator[str]:
+        nodes = self.tree.css(selector) if self.tree else []
+        inside = _squash("".join(node.text() for node in nodes)).replace(" ", "")
+        return (line for line in self.lines if line.replace(" ", "") not in inside)
+
+
+def is_too_long(text: str, markup: str) -> bool:
+    """Whether the length alone rules a wall out. With `markup`, the text is reduced already."""
+    if markup:
+        return len(text) - text.count("\n\n") > LONGEST_WALL
+    return len(text) > _LONGEST_SOURCE and not _HTML.match(text)
+
+
+def paragraphs_of(text: str, markup: str) -> Iterator[str]:
+    """The blocks that are one line of plain prose, and so need no taking apart."""
+    if markup or not _HTML.match(text):
+        # The first block may be the title.
+        for block in text[:_PROSE_SOUGHT].split("\n\n")[1:]:
+            if len(block) >= _SHORTEST_PARAGRAPH and not _NOT_PROSE.search(block := block.strip()):
+                yield block.replace("’", "'")
+
 
 def short_page(text: str, markup: str) -> Page | None:
     """Take the page apart, or give None as early as possible if it is too long to be a wall."""
@@ -52,11 +77,9 @@ def short_page(text: str, markup: str) -> Page | None:
         if _visible_length(text) > LONGEST_WALL:
             return None
         markup, text = text, extract(text.encode(errors="replace"), "text/html; charset=utf-8").text
-    if len(text) > _LONGEST_SOURCE:
-        return None
-    for _ in range(2):  # an image may stand inside a link
+    for _ in range(2 if "](" in text else 0):  # an image may stand inside a link
         text = _LINK.sub(lambda link: "" if link[1] else link[2], text)
-    if len(_squash(text)) > LONGEST_WALL:
+    if len(text) > LONGEST_WALL and len(_squash(text)) > LONGEST_WALL:
         return None
     lines = _lines(text)
     if markup:

@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from http import HTTPStatus
+from itertools import accumulate
 
 from msgspec.structs import replace
 
 from fetchbench.model import Wall, WallKind
-from fetchbench.text.walls.page import Page, short_page
-from fetchbench.text.walls.signatures import Signature, signatures, vocabulary
-from fetchbench.text.walls.wording import Sentence, headings, notices, sentences_of
+from fetchbench.text.walls.page import Page, is_too_long, paragraphs_of, short_page
+from fetchbench.text.walls.signatures import (
+    Signature,
+    ideas,
+    signatures,
+    vocabulary,
+    wording_sieve,
+)
+from fetchbench.text.walls.structure import Marks, may_mark, shell
+from fetchbench.text.walls.wording import Sentence, hinted_signatures, sentences_of
 
 _REFUSALS: dict[int | None, WallKind] = {
     401: "login",
@@ -23,17 +32,13 @@ _REFUSALS: dict[int | None, WallKind] = {
 _ONLY_ON_SUCCESS = ("soft_404", "js_shell")
 
 # All in characters.
+_USUAL_ROOM = 500  # only a few walls, all of known vendors, have more content than this
 _ROOM_BEFORE_NOTICE = 40  # a wall leads with its notice; a form's CAPTCHA follows the content
+_ROOM_BEFORE_CUE = 60
+_LONGEST_BESIDE_CUE = 700
 _ROOM_BESIDE_HEADING = 60  # "Access denied" also heads a short page of a manual
 _ROOM_WHEN_SURE = 20
 _LONGEST_EXPLANATION = 1_500  # a help page addresses its reader as a wall does, but goes on
-_LONGEST_EMPTY_FRAME = 300
-
-_APP_ROOT = ", ".join(
-    f"{root}:empty" for root in ("#root", "#app", "#__next", "#__nuxt", "#___gatsby", "app-root")
-)
-_MEDIA = "body > :is(img, embed, object, video)"
-_LOADING = re.compile(r"(?:loading|please wait|wird geladen|chargement|cargando)\W*", re.I)
 
 
 def recognise_wall(
@@ -53,7 +58,8 @@ def recognise_wall(
     if wall := _by_headers(sent):
         return wall
     failed = status is not None and status >= HTTPStatus.BAD_REQUEST
-    page = short_page(text, markup)
+    is_ordinary = is_too_long(text, markup) or _is_plainly_content(text, markup, url)
+    page = None if is_ordinary else short_page(text, markup)
     for wall in _on_page(page, sent, url) if page else ():
         if not (failed and wall.kind in _ONLY_ON_SUCCESS):
             return replace(wall, sure=True) if status in _REFUSALS else wall
@@ -65,15 +71,30 @@ def recognise_wall(
 def _by_headers(sent: Mapping[str, str]) -> Wall | None:
     for signature in signatures():
         for name, values in signature.headers.items():
-            if name in sent and values.fullmatch(sent[name]):
+            if name in sent and values.regex.fullmatch(sent[name]):
                 return Wall(signature.kind, f"header {name}: {sent[name]}", signature.vendor, True)
     return None
+
+
+def _is_plainly_content(text: str, markup: str, url: str) -> bool:
+    """Lets most pages go before they are taken apart, on a few paragraphs of plain prose."""
+    contents = accumulate(each.content for each in sentences_of(paragraphs_of(text, markup)))
+    if not any(content > _USUAL_ROOM for content in contents):
+        return False
+    worded = set(hinted_signatures(wording_sieve()(text.replace("’", "'"))))
+    rooms = [s.room for s in _roomy() if s in worded or may_mark(s, markup or text, url)]
+    return not rooms or any(content > max(rooms) for content in contents)
+
+
+@cache
+def _roomy() -> list[Signature]:
+    return [signature for signature in signatures() if signature.room > _USUAL_ROOM]
 
 
 def _on_page(page: Page, sent: Mapping[str, str], url: str) -> Iterator[Wall]:
     """Every wall that the page could be, the likeliest first."""
     body, content = [], 0
-    most_room = max(signature.room for signature in signatures())
+    most_room = max(signature.room for signature in _roomy())
     for sentence in sentences_of(page.lines):
         body.append(sentence)
         content += sentence.content
@@ -81,19 +102,24 @@ def _on_page(page: Page, sent: Mapping[str, str], url: str) -> Iterator[Wall]:
             return
     # A title is no content, and ordinary pages carry <noscript> warnings that nobody sees.
     unseen = [page.title] if page.lines else [page.title, page.noscript]
-    spoken = [Sentence(s.text, s.unquoted, 0) for s in sentences_of(unseen)] + body
+    spoken = [*sentences_of(unseen, seen=False), *body]
+    worded = {each for sentence in spoken for each in hinted_signatures(sentence.hints)}
+    marks = Marks(page, url)
 
     for signature in signatures():
-        if content > signature.room or (signature.unless and page.has(signature.unless)):
+        if content > signature.room:
             continue
-        if mark := _mark(signature, page, url):
-            yield Wall(signature.kind, mark, signature.vendor, signature.sure)
-        elif (wall := _by_wording(signature, spoken, content)) and not _is_about_walls(page, body):
+        wall = marks.wall_of(signature)
+        if not wall and signature in worded:
+            cued = signature.cues
+            wall = _by_cue(signature, spoken) if cued else _by_wording(signature, spoken, content)
+            wall = None if wall and _is_about_walls(page, body) else wall
+        if wall and not (signature.unless and page.has(signature.unless)):
             yield wall
 
     if not page.lines and re.fullmatch(r"0(\.0)?", sent.get("x-ratelimit-remaining", "")):
         yield Wall("rate_limit", "no text, and x-ratelimit-remaining is 0")
-    if evidence := _shell(page, content):
+    if content <= _USUAL_ROOM and (evidence := shell(page, content)):
         yield Wall("js_shell", evidence)
 
 
@@ -103,30 +129,19 @@ def _is_about_walls(page: Page, body: list[Sentence]) -> bool:
         signature.kind
         for signature in signatures()
         if signature.kind in ("block", "rate_limit", "soft_404")
-        and any(any(headings(signature, sentence.unquoted)) for sentence in body)
+        and any(any(sentence.headings(signature)) for sentence in body)
     }
-    return len(errors) > 1 or any(map(vocabulary().article.search, (page.title, *page.lines[:1])))
-
-
-def _mark(signature: Signature, page: Page, url: str) -> str | None:
-    """A sign in the page's structure, which an article that quotes it does not have."""
-    for selector in signature.elements:
-        if page.has(selector):
-            return f"element {selector}"
-    for script in page.scripts:
-        if found := signature.scripts.search(script):
-            return f"script with {' '.join(found[0].split())[:60]}"
-    found = signature.url.search(url)
-    return f"address with {found[0]}" if found else None
+    titles = (page.title, *page.lines[:1])
+    return len(errors) > 1 or any(map(vocabulary().article.regex.search, titles))
 
 
 def _by_wording(signature: Signature, spoken: list[Sentence], content: int) -> Wall | None:
     said: list[str] = []
     before = explanation = 0
     for sentence in spoken:
-        said += notices(signature, sentence.unquoted)
+        said += sentence.notices(signature)
         if content <= _ROOM_BESIDE_HEADING:
-            said += headings(signature, sentence.unquoted)
+            said += sentence.headings(signature)
         if not said and sentence.states_a_figure and not signature.after_content:
             return None
         before += 0 if said else sentence.content
@@ -142,15 +157,17 @@ def _by_wording(signature: Signature, spoken: list[Sentence], content: int) -> W
     return Wall(signature.kind, f'says "{said[0][:100]}"', signature.vendor, sure)
 
 
-def _shell(page: Page, content: int) -> str | None:
-    if not page.scripts:  # some fetch APIs take them out
-        is_bare = page.title and not page.lines and not page.has(_MEDIA)
-        return "a title and no text" if is_bare else None
-    if content:
+def _by_cue(signature: Signature, spoken: list[Sentence]) -> Wall | None:
+    """Looser than wording, so the page must be barer: no figure of its own, and few sentences."""
+    cue = next((n for n, sentence in enumerate(spoken) if sentence.is_cue(signature)), None)
+    if cue is None or any(sentence.has_own_figure for sentence in spoken):
         return None
-    if all(_LOADING.fullmatch(line) or line == page.title for line in page.lines):
-        return "scripts and no text"
-    is_frame = sum(map(len, page.lines)) <= _LONGEST_EMPTY_FRAME
-    if is_frame and (page.has(_APP_ROOT) or any(map(_LOADING.fullmatch, page.lines))):
-        return "scripts, and menus around an empty page"
-    return None
+    if signature.beside and not any(each.has(ideas()[signature.beside]) for each in spoken):
+        return None
+    before = sum(sentence.content for sentence in spoken[:cue])
+    explanation = sum(len(sentence.text) for sentence in spoken if sentence.text[-1] in ".。")
+    if not signature.after_content and (
+        before > _ROOM_BEFORE_CUE or explanation > _LONGEST_BESIDE_CUE
+    ):
+        return None
+    return Wall(signature.kind, f'says "{spoken[cue].text[:100]}"')

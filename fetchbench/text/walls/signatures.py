@@ -1,6 +1,5 @@
 """Loads the data files. vendors.toml explains each field of a signature."""
 
-import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -10,22 +9,12 @@ import msgspec
 from msgspec import Struct
 
 from fetchbench.model import WallKind
-
-
-class Patterns:
-    """Alternative regular expressions, matched without regard to case."""
-
-    def __init__(self, alternatives: list[str]) -> None:
-        compiled = re.compile("|".join(alternatives) or "(?!)", re.IGNORECASE)
-        self.search = compiled.search
-        self.fullmatch = compiled.fullmatch
-        self.finditer = compiled.finditer
-
+from fetchbench.text.walls.patterns import Patterns, Sieve
 
 _NOTHING = Patterns([])
 
 
-class Signature(Struct, frozen=True, forbid_unknown_fields=True):
+class Signature(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     kind: WallKind
     vendor: str | None = None
     headers: dict[str, Patterns] = {}
@@ -34,6 +23,8 @@ class Signature(Struct, frozen=True, forbid_unknown_fields=True):
     scripts: Patterns = _NOTHING
     says: Patterns = _NOTHING
     headings: Patterns = _NOTHING
+    cues: tuple[tuple[str, ...], ...] = ()
+    beside: str | None = None
     unless: str | None = None
     room: int = 200
     after_content: bool = False
@@ -45,6 +36,7 @@ class Vocabulary(Struct, frozen=True, forbid_unknown_fields=True):
     topic: Patterns
     address: Patterns
     article: Patterns
+    narration: Patterns
 
 
 def _load(name: str) -> dict[str, Any]:
@@ -58,10 +50,28 @@ def _compile(_: type, alternatives: list[str]) -> Patterns:
 @cache
 def signatures() -> tuple[Signature, ...]:
     """Every signature, in the order in which they are tried."""
-    entries = _load("vendors.toml")["wall"] + _load("general.toml")["wall"]
+    names = ("vendors.toml", "general.toml", "cues.toml")
+    entries = [entry for name in names for entry in _load(name)["wall"]]
     return msgspec.convert(entries, tuple[Signature, ...], dec_hook=_compile)
 
 
 @cache
 def vocabulary() -> Vocabulary:
     return msgspec.convert(_load("vocabulary.toml"), Vocabulary, dec_hook=_compile)
+
+
+@cache
+def ideas() -> dict[str, Patterns]:
+    """What cues are made of, by name."""
+    return msgspec.convert(_load("ideas.toml"), dict[str, Patterns], dec_hook=_compile)
+
+
+@cache
+def wording_sieve() -> Sieve:
+    wording = (patterns for each in signatures() for patterns in (each.says, each.headings))
+    return Sieve([*wording, *ideas().values(), vocabulary().furniture, vocabulary().topic])
+
+
+@cache
+def script_sieve() -> Sieve:
+    return Sieve(signature.scripts for signature in signatures())

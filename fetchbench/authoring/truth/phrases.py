@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,8 +18,9 @@ _UNSPACED_LENGTH = 12
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{8,}")
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)")
 _SHORTEST_PROSE = 60  # a block of fewer characters is a heading, a label or a menu item
-# Each phrase comes from this share of the text, counted from its end of the page.
-_REACH, _PDF_REACH = 0.25, 0.02
+# The stretch of the text that each phrase comes from, counted from its end. Bylines and
+# disclaimers stand at the very ends of a web page, and tools rightly differ on keeping them.
+_STRETCH, _PDF_STRETCH = (0.08, 0.3), (0.0, 0.02)
 _TRIED = 40  # at each end
 _SUMMARY = re.compile(r"<meta\b[^<>]*?\bcontent=(?:\"([^\"]*)\"|'([^']*)')", re.IGNORECASE)
 
@@ -41,11 +42,7 @@ def propose_phrases(
     summaries = [double or single for double, single in _SUMMARY.findall(markup)]
     elsewhere = [re.sub(r"[\W_]+", " ", unquote(url)), document.title, *summaries, wall]
     chooser = _Chooser(document, html.unescape("\n\n".join(elsewhere)), markup)
-    for text, shortest in (
-        (Haystack(main).visible, _SHORTEST_PROSE),
-        (document.text, _SHORTEST_PROSE),
-        (document.text, 0),
-    ):
+    for text, shortest in product((Haystack(main).visible, document.text), (_SHORTEST_PROSE, 0)):
         candidates = list(_candidates(text, shortest, by_line=document.format == "pdf"))
         if phrases := chooser.one_from_each_end(candidates):
             return phrases
@@ -58,13 +55,15 @@ class _Chooser:
         self._elsewhere = Haystack(elsewhere, reduced=True)
         self._markup = " ".join(html.unescape(markup).split())
         self._counts = Counter(re.findall(r"\w+", document.text.casefold()))
-        self._reach = _PDF_REACH if document.format == "pdf" else _REACH
+        self._is_pdf = document.format == "pdf"
 
     def one_from_each_end(self, candidates: Sequence[_Candidate]) -> tuple[str, ...]:
         half = len(candidates) // 2
-        for count in (min(half, int(len(candidates) * self._reach) + 1), half):
-            first = self._best(candidates[:count])
-            last = first and self._best(candidates[len(candidates) - count :])
+        shares = _PDF_STRETCH if self._is_pdf else _STRETCH
+        start, end = (int(len(candidates) * share) for share in shares)
+        for stretch in (slice(start, min(half, end + 1)), slice(half)):
+            first = self._best(candidates[stretch])
+            last = first and self._best(candidates[::-1][stretch])
             if first and last and first[1] != last[1]:
                 return tuple(phrase for _, phrase in sorted((first, last)))
         return ()
@@ -82,8 +81,16 @@ class _Chooser:
         """Best is a part of a whole sentence, unbroken by tags, in long and rare words."""
         words = candidate.phrase.casefold().split()
         rarity = sum(min(len(word), 8) / (1 + self._counts[word]) ** 0.5 for word in words)
+        if self._is_pdf:
+            return not any(map(self._may_be_misread, words)), True, rarity
         is_sentence = candidate.sentence[-1] in ".!?。！？।"
         return is_sentence, candidate.phrase in self._markup, rarity
+
+    def _may_be_misread(self, word: str) -> bool:
+        """A PDF has no spaces, only gaps, so our reader may cut a word or run two together."""
+        counts = self._counts
+        halves = (min(counts[word[:n]], counts[word[n:]]) for n in range(1, len(word)))
+        return counts[word] < 2 or any(rarer > counts[word] for rarer in halves)
 
 
 def _candidates(text: str, shortest_block: int, *, by_line: bool) -> Iterator[_Candidate]:

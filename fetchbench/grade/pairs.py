@@ -31,8 +31,7 @@ def pair_rows(board: Board, rows: Sequence[Row], baseline: str | None) -> Iterat
 
 def compare_rows(a: Row, b: Row, score: Score) -> Comparison | None:
     """Over the questions on which both have this score. None if there is none."""
-    values = score.on_equal_terms or (lambda x, y: (x.scores[score.name], y.scores[score.name]))
-    shared = (values(cell, b.cells[id]) for id, cell in sorted(a.cells.items()) if id in b.cells)
+    shared = (score.of_both(a.cells[id], b.cells[id]) for id in sorted(a.cells) if id in b.cells)
     both = [(ours, theirs) for ours, theirs in shared if ours is not None and theirs is not None]
     if not both:
         return None

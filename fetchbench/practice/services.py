@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fetchbench.practice.fetching import fetch
+from fetchbench.practice.model import complete
 from fetchbench.practice.site import write_corpus
 from fetchbench.providers.fts import SearchEngine
 from fetchbench.providers.index import index_folders
@@ -23,6 +24,7 @@ def make_services(scratch: Path) -> dict[str, Service]:
     return {
         "/api/current/search": partial(_search, current),
         "/api/old/search": partial(_search, old),
+        "/api/model/chat/completions": partial(complete, old),
         "/api/fetch": fetch,
     }
 

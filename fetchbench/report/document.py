@@ -53,6 +53,7 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
         "profile": spec.profile,
         "notes": row.notes,
         "review": row.review,
+        "review": row.review,
         **row.details,
     }
 

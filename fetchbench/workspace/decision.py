@@ -23,6 +23,7 @@ class DecisionRule(Struct, frozen=True, kw_only=True):
     veto: bool = True
     veto_margin: Share = 0.05
     min_questions: Count = 3
+    max_p: Share = 0.05  # 1 lets the margins decide alone
 
     def conflicts(self, providers: Mapping[str, Spec]) -> Iterator[str]:
         lanes = [name for name, spec in providers.items() if spec.kind == "agent"]

@@ -1,6 +1,6 @@
 """The agent board: did the answer match, was the source found, and did the agent read it?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fetchbench.grade.boards.board import Board, Case, Score
@@ -14,15 +14,17 @@ from fetchbench.grade.lanes.sources import (
     source_marks,
     source_on_equal_terms,
 )
-from fetchbench.grade.lanes.support import unsupported_items
+from fetchbench.grade.lanes.support import Support
+from fetchbench.grade.rows import mean
 from fetchbench.grade.scorecard import Mark
 from fetchbench.model import Question
 from fetchbench.replies.lanes.trajectory import Trajectory
 from fetchbench.urls import is_on_domain
 
 _AVERAGED = (
-    *(*KINDS, "site", *MEASURES),
-    *("searches", "queries", "fetches", "skipped_search", "input_tokens", "output_tokens"),
+    *(*KINDS, "site", "read_all_facts", *MEASURES),
+    *("searches", "queries", "results", "fetches", "skipped_search"),
+    *("input_tokens", "output_tokens"),
 )
 _COUNTED = {
     "failed_searches": "searches that failed",
@@ -39,11 +41,13 @@ def _mark(case: Case) -> Mark:
     texts = haystacks_of(reply.results)
     found = find_facts(question.facts, texts)
     answer = texts[0].text if texts else ""
-    sources, items, read = source_marks(question, trajectory), None, trajectory.read
+    sources, items, read_all = source_marks(question, trajectory), None, None
     if not answered:
         sources = {kind: None if value is None else 0.0 for kind, value in sources.items()}
-    elif read is not None and trajectory.could_search and not question.derived:
-        items = unsupported_items(question, answer, found, cited_urls(trajectory), read)
+    elif (read := trajectory.read) is not None and trajectory.could_search and not question.derived:
+        support = Support(question, read)
+        items = support.lacking_in(answer, found, cited_urls(trajectory))
+        read_all = float(all(map(support.holds, question.facts)))
     blocked = getattr(case.run.providers[case.call.provider], "blocked_domains", ())
     return case.mark(
         scores={
@@ -57,6 +61,7 @@ def _mark(case: Case) -> Mark:
         details={
             "answer": answer,
             "unsupported_items": items,
+            "read_all_facts": read_all,
             **sources,
             **(retrieval_marks(question, trajectory) if answered else dict.fromkeys(MEASURES)),
             **_effort(trajectory, blocked, answered=answered),
@@ -70,6 +75,7 @@ def _effort(trajectory: Trajectory, blocked: Sequence[str], *, answered: bool) -
     return {
         "searches": len(searches),
         "queries": sum(len(step.asked) for step in searches),
+        "results": None if (results := trajectory.results) is None else len(results),
         "fetches": len(fetches) if trajectory.shown.fetches else None,
         "skipped_search": float(not searches) if trajectory.could_search and answered else None,
         "input_tokens": tokens.input if tokens else None,
@@ -89,22 +95,22 @@ def _summarise(marks: Sequence[Mark]) -> dict[str, Any]:
         "rollouts": len(marks),
         "failed_rollouts": sum(not mark.answered for mark in marks),
         **{name: sum(mark.details[name] for mark in marks) for name in _COUNTED},
-        "means": {
-            name: _mean([_mean([m.details[name] for m in each]) for each in by_question.values()])
-            for name in _AVERAGED
-        },
+        **{name: _mean_of(name, by_question.values()) for name in _AVERAGED},
     }
 
 
-def _mean(values: Sequence[float | None]) -> float | None:
-    present = [value for value in values if value is not None]
-    return round(sum(present) / len(present), 6) if present else None
+def _mean_of(name: str, questions: Iterable[Sequence[Mark]]) -> float | None:
+    """Rounded, because logarithms differ in their last bits from one machine to another."""
+    value = mean(mean(mark.details[name] for mark in marks) for marks in questions)
+    return None if value is None else round(value, 6)
 
 
 def _remark(details: dict[str, Any]) -> list[str]:
     remarks = [f"{words}: {details[name]}" for name, words in _COUNTED.items() if details[name]]
-    if details["means"]["skipped_search"] == 1:
+    if details["skipped_search"] == 1:
         remarks.append("it never searched. Check that its server passes tools to the model")
+    elif details["searches"] and details["results"] == 0:
+        remarks.append("no search gave it a result. Try its search provider alone, with `run -p`")
     return remarks
 
 

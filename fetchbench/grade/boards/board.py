@@ -21,6 +21,11 @@ class Score(Struct, frozen=True):
     # What two rows are compared on for one question, where that is not simply their scores.
     on_equal_terms: Callable[[Cell, Cell], tuple[float | None, float | None]] | None = None
 
+    def of_both(self, a: Cell, b: Cell) -> tuple[float | None, float | None]:
+        if self.on_equal_terms:
+            return self.on_equal_terms(a, b)
+        return a.scores[self.name], b.scores[self.name]
+
 
 class Case(Struct, frozen=True):
     """All that marking one call may look at. A failed call has a reply with no results."""

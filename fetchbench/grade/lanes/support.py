@@ -1,7 +1,7 @@
 """What in an answer stands in neither the question nor anything that the agent read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fetchbench.grade.evidence import Found
 from fetchbench.grade.lanes.sources import is_among, urls_in
@@ -17,39 +17,46 @@ def haystack_of(hit: Hit) -> Haystack:
     return Haystack(BLOCK_BREAK.join(filter(None, (hit.title, hit.text))), reduced=hit.reduced)
 
 
-def unsupported_items(
-    question: Question, answer: str, found: Found, cited: Sequence[str], read: Sequence[Hit]
-) -> list[dict[str, str]]:
-    """`found` says where each of the question's facts is in the answer."""
-    texts = [Haystack(question.question), *map(haystack_of, read), *map(_labels_of, read)]
+class Support:
+    """The question, and all that was read in one rollout."""
 
-    def is_read(fact: Fact) -> bool:
-        return any(text.find(fact) for text in texts)
+    def __init__(self, question: Question, read: Sequence[Hit]) -> None:
+        self._facts, self._urls = question.facts, [hit.url for hit in read]
+        self._texts = [Haystack(question.question), *map(haystack_of, read), _labels_of(read)]
 
-    items, settled = [], []
-    for fact, span in zip(question.facts, found, strict=True):
-        if span is None:
-            continue
-        supported = is_read(fact)
-        if not supported:
-            items.append(("fact", answer[span.start : span.end]))
-        # The key says that a fact's alternatives are one value, but a regex may match many.
-        if not supported or fact.regex is None:
-            settled.append(span)
-    for value in values_in(answer):
-        number = answer[value.start : value.end]
-        in_a_fact = any(span.start <= value.start and value.end <= span.end for span in settled)
-        if not in_a_fact and not is_read(Fact((number,))):
-            items.append(("number", number))
-    if cited:
-        links = (url for text in texts for url in urls_in(text.text))
-        known = [*(hit.url for hit in read), *links]
-        items += [("url", url) for url in cited if not is_among(url, known)]
-    return [{"kind": kind, "text": text} for kind, text in dict.fromkeys(items)]
+    def holds(self, fact: Fact) -> bool:
+        return any(text.find(fact) for text in self._texts)
+
+    def lacking_in(self, answer: str, found: Found, cited: Sequence[str]) -> list[dict[str, str]]:
+        """`found` says where each of the question's facts is in the answer."""
+        items = [*self._lacking_values(answer, found), *self._lacking_urls(cited)]
+        return [{"kind": kind, "text": text} for kind, text in dict.fromkeys(items)]
+
+    def _lacking_values(self, answer: str, found: Found) -> Iterator[tuple[str, str]]:
+        settled = []
+        for fact, span in zip(self._facts, found, strict=True):
+            if span is None:
+                continue
+            if not (held := self.holds(fact)):
+                yield "fact", answer[span.start : span.end]
+            # The key says that a fact's alternatives are one value, but a regex may match many.
+            if not held or fact.regex is None:
+                settled.append(span)
+        for value in values_in(answer):
+            number = answer[value.start : value.end]
+            in_a_fact = any(span.start <= value.start and value.end <= span.end for span in settled)
+            if not in_a_fact and not self.holds(Fact((number,))):
+                yield "number", number
+
+    def _lacking_urls(self, cited: Sequence[str]) -> list[tuple[str, str]]:
+        if not (unlisted := [url for url in cited if not is_among(url, self._urls)]):
+            return []
+        links = [url for text in self._texts for url in urls_in(text.text)]
+        return [("url", url) for url in unlisted if not is_among(url, links)]
 
 
-def _labels_of(hit: Hit) -> Haystack:
+def _labels_of(read: Sequence[Hit]) -> Haystack:
     """The model reads a result's date too, and its URL, which may hold the number of an issue."""
-    path = hit.url.partition("://")[2].partition("/")[2]
-    parts = [hit.published, *_URL_PUNCTUATION.split(path)]
+    paths = (hit.url.partition("://")[2].partition("/")[2] for hit in read)
+    parts = [*(hit.published for hit in read), *_URL_PUNCTUATION.split("/".join(paths))]
     return Haystack(BLOCK_BREAK.join(parts), reduced=True)

@@ -14,6 +14,7 @@ from fetchbench.replies import reply_of
 from fetchbench.report.excerpts import excerpt
 from fetchbench.report.figures import duration, percent
 from fetchbench.report.terminal.blocked import print_miss, print_side_by_side
+from fetchbench.report.terminal.lanes import print_rollout
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
@@ -76,6 +77,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         for mark in cell.marks:
             console.print()
             console.print(_heading(row, mark, rollouts=len(cell.marks)))
+            if row.board == "agent" and isinstance(cell.item, Question):
+                print_rollout(console, run, cell.item, mark)
             _print_mark(console, run, mark, facts_of(cell.item))
             if row.board == "blocked":
                 print_miss(console, run, mark)

@@ -1,0 +1,113 @@
+"""From the rows of the agent board to the analysis of lanes."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from fetchbench.grade.lanes.deciding import decide
+from fetchbench.grade.lanes.duels import SCORES, duel
+from fetchbench.grade.lanes.findings import Gain, LaneAnalysis, LaneFindings, Slice
+from fetchbench.grade.lanes.triage import triage
+from fetchbench.grade.pairs import compare_rows
+from fetchbench.grade.rows import mean
+from fetchbench.grade.scorecard import Cell, Row, Scores
+from fetchbench.model import Question
+from fetchbench.store import Run
+from fetchbench.workspace.decision import DecisionRule
+from fetchbench.workspace.specs.lane import NONE, LaneSpec
+
+SEARCH_COUNTS = ("0", "1", "2", "3", "4", "5+")
+AGES = ("up to a week", "up to a month", "up to 3 months", "up to a year", "over a year")
+_OLDEST_DAYS = (7, 31, 92, 366)
+
+
+def analyse_lanes(run: Run, board: Sequence[Row]) -> LaneAnalysis | None:
+    if not board:
+        return None
+    rows = {row.provider: row for row in sorted(board, key=lambda r: r.provider) if row.measured}
+    specs = {name: s for name in rows if isinstance(s := run.providers[name], LaneSpec)}
+    models: dict[str | None, tuple[list[Row], list[Row]]] = {}
+    for name, spec in specs.items():
+        searching, unaided = models.setdefault(spec.model_name, ([], []))
+        (searching if spec.can_search else unaided).append(rows[name])
+    unaided_of = {
+        row.provider: _namesake(row, unaided)
+        for searching, unaided in models.values()
+        for row in searching
+    }
+    by_question: dict[str, dict[str, Scores]] = {}
+    for name, row in rows.items():
+        for id, cell in row.cells.items():
+            by_question.setdefault(id, {})[name] = cell.scores
+    rule = run.manifest.settings.decision
+    return LaneAnalysis(
+        decision=decide(rule, rows) if rule else None,
+        by_lane={name: _lane(row, unaided_of.get(name)) for name, row in rows.items()},
+        duels=tuple(duel(rows[a], rows[b]) for a, b in _couples(specs, rule)),
+        triage=tuple(triage(*lanes) for lanes in models.values() if lanes[0]),
+        by_question=by_question,
+    )
+
+
+def _namesake(row: Row, unaided: Sequence[Row]) -> Row | None:
+    """A model may have several no-search lanes, such as glm-low-none and glm-high-none."""
+    namesakes = (o for o in unaided if row.provider.startswith(o.provider.removesuffix(NONE)))
+    return next(namesakes, unaided[0] if unaided else None)
+
+
+def _couples(specs: Mapping[str, LaneSpec], rule: DecisionRule | None) -> list[tuple[str, str]]:
+    """The rule's two lanes, and the searches of each model. Failing that, each with each."""
+    every = list(combinations(specs, 2))
+    searching = [(a, b) for a, b in every if specs[a].can_search and specs[b].can_search]
+    alike = [(a, b) for a, b in searching if specs[a].model_name == specs[b].model_name]
+    ruled = [couple for couple in every if rule and set(couple) == {rule.default, rule.challenger}]
+    return list(dict.fromkeys([*ruled, *(alike or searching or every)]))
+
+
+def _lane(row: Row, unaided: Row | None) -> LaneFindings:
+    gain = None
+    if unaided and (found := compare_rows(row, unaided, SCORES["full"])):
+        gain = Gain(
+            over=unaided.provider,
+            n=found.n,
+            difference=found.difference,
+            interval=found.interval,
+            p=found.p,
+        )
+    return LaneFindings(
+        gain=gain, by_searches=_by_searches(row), by_event_age=_by_age(row, unaided)
+    )
+
+
+def _by_searches(row: Row) -> tuple[Slice, ...]:
+    groups: dict[int, list[float | None]] = {}
+    for mark in row.marks:
+        if mark.answered:
+            searches = min(mark.details["searches"], len(SEARCH_COUNTS) - 1)
+            groups.setdefault(searches, []).append(mark.scores["full"])
+    return tuple(
+        Slice(label=SEARCH_COUNTS[searches], n=len(scores), full=mean(scores))
+        for searches, scores in sorted(groups.items())
+    )
+
+
+def _by_age(row: Row, unaided: Row | None) -> tuple[Slice, ...]:
+    groups: dict[int, list[Cell]] = {}
+    for cell in row.cells.values():
+        if isinstance(cell.item, Question) and cell.item.event_date:
+            days = (row.date - cell.item.event_date).days
+            groups.setdefault(bisect_left(_OLDEST_DAYS, days), []).append(cell)
+    before = unaided.cells if unaided else {}
+    return tuple(
+        Slice(
+            label=AGES[age],
+            n=len(cells),
+            full=mean(map(_full, cells)),
+            gain=mean(_full(c) - _full(before[c.item.id]) for c in cells if c.item.id in before),
+        )
+        for age, cells in sorted(groups.items())
+    )
+
+
+def _full(cell: Cell) -> float:
+    return cell.scores["full"] or 0.0

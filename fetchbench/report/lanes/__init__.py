@@ -1,0 +1,1 @@
+"""The analysis of agent lanes in words and tables, the same in every format."""

@@ -1,0 +1,89 @@
+"""One rollout, told step by step."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fetchbench.grade.lanes.sources import cited_urls, is_among
+from fetchbench.grade.lanes.support import haystack_of
+from fetchbench.grade.scorecard import Mark
+from fetchbench.model import Question
+from fetchbench.replies import reply_of
+from fetchbench.replies.lanes.trajectory import Hit, Step, Trajectory
+from fetchbench.report.excerpts import Piece, highlighted
+from fetchbench.report.figures import counted, dollars
+from fetchbench.store import Run
+
+_ROOM_FOR_A_RESULT, _ROOM_FOR_THE_ANSWER = 160, 600
+_LONGEST_LINE = 300
+
+
+class Finding(NamedTuple):
+    url: str
+    is_source: bool
+    pieces: list[Piece]  # the text round the question's facts, if it has any
+
+
+class Action(NamedTuple):
+    kind: str
+    asked: str
+    remark: str
+    failed: bool
+    findings: list[Finding]
+
+
+class Story(NamedTuple):
+    actions: list[Action]
+    answer: list[Piece]
+    failure: str
+    cited: list[str]
+    unsupported: list[str]
+    notes: list[str]
+
+
+def story_of(run: Run, question: Question, mark: Mark) -> Story:
+    trajectory = reply_of(mark.call, run.providers).trajectory or Trajectory()
+    spans = [(span.start, span.end, "fact") for span in mark.found if span]
+    items = mark.details["unsupported_items"] or ()
+    return Story(
+        actions=[_action(question, step, trajectory) for step in trajectory.steps],
+        answer=highlighted(mark.details["answer"], spans, _ROOM_FOR_THE_ANSWER),
+        failure="" if mark.answered else mark.reason,
+        cited=[_cut(url) for url in (*cited_urls(trajectory), *trajectory.cited_sites)],
+        unsupported=[_cut(f"the {item['kind']} {item['text']}") for item in items],
+        notes=list(_notes(trajectory)),
+    )
+
+
+def _action(question: Question, step: Step, trajectory: Trajectory) -> Action:
+    remark = step.error
+    if not (remark or step.hits):
+        hidden = step.kind == "search" and not trajectory.shown.results
+        remark = "its results are hidden" if hidden else "nothing came back"
+    findings = [_finding(question, hit) for hit in step.hits]
+    if step.prose and (in_prose := _finding(question, Hit(text=step.prose))).pieces:
+        findings.append(in_prose)
+    return Action(step.kind, _cut("; ".join(step.asked)), _cut(remark), bool(step.error), findings)
+
+
+def _finding(question: Question, hit: Hit) -> Finding:
+    text = haystack_of(hit)
+    spans = [(m.start, m.end, "fact") for fact in question.facts if (m := text.find(fact))]
+    primary: Sequence[str] = (*question.source, *question.also)
+    pieces = highlighted(text.text, spans, _ROOM_FOR_A_RESULT) if spans else []
+    return Finding(_cut(hit.url), bool(hit.url) and is_among(hit.url, primary), pieces)
+
+
+def _notes(trajectory: Trajectory) -> Iterator[str]:
+    yield from trajectory.notes
+    if not trajectory.shown.text:
+        yield "this route hides the text that the model read"
+    if trajectory.could_search and not trajectory.searches:
+        yield "it did not search"
+    if tokens := trajectory.tokens:
+        yield f"{counted(tokens.input, 'token')} in, {tokens.output:,} out"
+    if trajectory.cost is not None:
+        yield dollars(trajectory.cost)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…"

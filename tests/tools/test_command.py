@@ -8,7 +8,7 @@ import pytest
 from fetchbench.providers.command import arguments
 from fetchbench.providers.process import environment, run_process
 from tests.tools.asking import ask
-from tests.workspaces import unwrapped
+from tests.workspaces import question, row, unwrapped
 
 
 def python(script, *arguments, **settings):
@@ -101,3 +101,14 @@ def test_the_deadline_ends_the_whole_group_and_keeps_the_output_so_far(tmp_path)
         with listener.accept()[0] as held:
             held.settimeout(5)
             assert held.recv(1) == b""  # the grandchild's end has closed
+
+
+@pytest.mark.parametrize(
+    "printed", [r"Set max\_size.", "<!doctype html><p>Set <b>max</b>_size.", "Set max_size."]
+)
+def test_a_fetched_page_scores_the_same_in_any_format(bench, server, printed):
+    provider = python("print(sys.argv[1])", printed, "{url}", kind="fetch")
+    bench.write(
+        [question("q", server.add("/", "<p>Set max_size.</p>"), "max_size")], {"t": provider}
+    )
+    assert row(bench.json("run"), "t", "fetch")["scores"]["full"] == 1

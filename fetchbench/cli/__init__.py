@@ -20,10 +20,12 @@ _COMMANDS = (
     "verify",
     "truth",
     "providers",
+    "providers",
     "run",
     "grade",
     "report",
     "explain",
+    "review",
     "review",
     "match",
     "history",
@@ -64,6 +66,8 @@ class _Commands(click.Group):
             if error.errno == errno.EPIPE:
                 raise  # click ends quietly, as `| head` expects
             _complain(f"{error.filename or 'The system refused'}: {error.strerror or error}.")
+        except MemoryError:
+            _complain("Out of memory. If this was a bundle, it asks for more than a run needs.")
         except KeyboardInterrupt:
             raise click.exceptions.Exit(130) from None
         raise click.exceptions.Exit(2)

@@ -51,9 +51,13 @@ def workspace() -> "Workspace":
     return load_workspace(folder())
 
 
-def stored_run(name: str) -> "Run":
-    from fetchbench.store import open_run
+def stored_run(name: str | Path) -> "Run":
+    from fetchbench.cli.memory import memory_ceiling
+    from fetchbench.store import locate_run, open_run
+    from fetchbench.store.bundle import is_bundle
 
+    if is_bundle(locate_run(name, folder())):
+        click.get_current_context().with_resource(memory_ceiling())
     return open_run(name, folder())
 
 

@@ -33,7 +33,7 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
     from fetchbench.grade.history import age_warning, history_of
     from fetchbench.report.over_time import history_document
     from fetchbench.report.terminal.history import print_history
-    from fetchbench.store import list_runs, open_run
+    from fetchbench.store import list_runs
 
     scores = dict.fromkeys(s.name for board in BOARDS.values() for s in board.scores)
     if score is not None and score not in scores:
@@ -45,7 +45,7 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
     def cards() -> Iterator["Scorecard"]:
         for place in places[-(last or 0) :]:
             try:
-                yield grade(open_run(place, root))
+                yield grade(context.stored_run(place))
             except RunError as error:
                 if names:
                     raise

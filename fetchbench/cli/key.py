@@ -7,9 +7,10 @@ import click
 from fetchbench.cli import context
 from fetchbench.cli.key_add import add, quote
 from fetchbench.cli.key_exchange import export, import_
+from fetchbench.cli.key_mine import mine
 
 
-@click.group(commands=[add, quote, import_, export])
+@click.group(commands=[add, quote, import_, mine, export])
 def key() -> None:
     """Write, import and check answer keys.
 

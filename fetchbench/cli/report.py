@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fetchbench.cli import context
+from fetchbench.cli.history import warn_if_old
 from fetchbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def report(
 ) -> None:
     """Write a run's report: who leads, what is noise, and why each miss happened.
 
-    RUN is a run's id, its folder or "latest". It needs no network.
+    RUN is a run's id, its folder, its bundle or "latest". It needs no network.
 
     \b
     Examples:
@@ -66,6 +67,7 @@ def report(
     from fetchbench.grade.grading import grade
     from fetchbench.report.contents import prepare
     from fetchbench.report.formats import FORMATS
+    from fetchbench.workspace.figures import load_figures
     from fetchbench.workspace.keys import load_questions
 
     form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
@@ -75,7 +77,9 @@ def report(
         output = default_path(context.folder(), run, form, public=public)
     elif output is not None:
         _check_target(output, run, then_open=then_open)
-    pieces = FORMATS[form](prepare(grade(run, key), public=public))
+    warn_if_old(run)
+    outside = load_figures(context.folder())
+    pieces = FORMATS[form](prepare(grade(run, key), public=public, outside=outside))
     if output is None or output == Path("-"):
         for piece in pieces:
             click.echo(piece.encode("utf-8"), nl=False)
@@ -127,5 +131,6 @@ def _check_target(output: Path, run: "Run", *, then_open: bool) -> None:
 def _open(path: Path) -> None:
     import webbrowser
 
+    click.get_current_context().close()  # or the browser would inherit a bundle's memory ceiling
     if not webbrowser.open(path.absolute().as_uri()):
         click.echo("No browser could be started here. Open that file in one.", err=True)

@@ -203,7 +203,7 @@ def _warnings(before: Scorecard, after: Scorecard) -> Iterator[str]:
         yield "Only one of the runs is practice data."
     if first.journal.seal == second.journal.seal:
         yield "Both are the same run."
-    elif first.manifest.started > second.manifest.started:
+    elif (first.manifest.started, first.id) > (second.manifest.started, second.id):
         yield "The first run is the later one, so a gain here is a loss over time."
 
 

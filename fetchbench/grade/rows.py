@@ -66,6 +66,7 @@ class Marking:
         marks = [mark for cell in cells for mark in cell.marks]
         answered = [mark for mark in marks if mark.answered]
         values = {score: values_of(cells, score) for score in board.scores}
+        timed = [m.call.latency_ms for m in answered if m.call.latency_ms or not m.call.imported]
         details = board.summarise(marks)
         return replace(
             row,
@@ -74,7 +75,7 @@ class Marking:
                 score.name: mean_interval(each, binary=is_binary(score, each))
                 for score, each in values.items()
             },
-            latency_ms=median(mark.call.latency_ms for mark in answered) if answered else None,
+            latency_ms=median(timed) if timed else None,
             context_chars=median(mark.context_chars for mark in answered) if answered else None,
             cost=cost_of_row(marks, self._run.providers[self._name]),
             notes=(*notes, *board.remark(details)),

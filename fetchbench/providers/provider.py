@@ -27,14 +27,17 @@ class Task(Struct, frozen=True, kw_only=True):
     url: str = ""
     library: str = ""
     repo: str = ""
+    id: str = ""  # with the next: which transcript to import
+    rollout: int = 0
 
     @classmethod
-    def of(cls, item: Item, *, fetch: bool) -> "Task":
+    def of(cls, item: Item, *, fetch: bool, rollout: int = 0) -> "Task":
         if not isinstance(item, Question):
             return cls(url=item.url)
         if fetch:
             return cls(url=item.source[0])
-        return cls(query=item.question, library=item.library or "", repo=item.repo or "")
+        library, repo = item.library or "", item.repo or ""
+        return cls(query=item.question, library=library, repo=repo, id=item.id, rollout=rollout)
 
 
 class Wire:

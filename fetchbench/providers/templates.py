@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import msgspec
-
 from fetchbench.providers.provider import Task
 from fetchbench.workspace.secrets import map_strings
 from fetchbench.workspace.specs.base import PLACEHOLDER
@@ -13,7 +11,8 @@ Values = Mapping[str, str | int]
 
 
 def values_of(task: Task, count: int) -> dict[str, str | int]:
-    return msgspec.structs.asdict(task) | {"count": count}
+    sent = ("query", "url", "library", "repo")  # not {id}, which GraphQL queries are full of
+    return {name: getattr(task, name) for name in sent} | {"count": count}
 
 
 def fill_text(template: str, values: Values, escape: Callable[[str], str] = str) -> str:

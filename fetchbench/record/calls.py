@@ -61,7 +61,7 @@ class Dispatcher:
         async def work() -> None:
             while queue and not caller.stopped and name not in self._budget.refusals:
                 key, item = queue.popleft()
-                task = Task.of(item, fetch=key.board in ("fetch", "blocked"))
+                task = Task.of(item, fetch=key.board in ("fetch", "blocked"), rollout=key.rollout)
                 send = functools.partial(caller.call, task, self._slot)
                 answer = await self._budget.spend(name, send)
                 if answer.exchanges:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from fetchbench.replies.lanes.rollout import read_rollout
+from fetchbench.replies.lanes.transcripts.lane import read_transcribed
 from fetchbench.replies.lookups import read_two_steps
 from fetchbench.replies.mapped import read_mapped
 from fetchbench.replies.reply import RawDocument, Reply, Result
@@ -16,6 +17,7 @@ from fetchbench.workspace.specs.command import ToolSpec
 from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import ReaderSpec
+from fetchbench.workspace.specs.transcribed import TranscribedSpec
 
 __all__ = ["RawDocument", "Reply", "Result", "read_reply", "reply_of"]
 
@@ -31,6 +33,8 @@ def read_reply(
         return read_tool(spec, counted[-1])
     if isinstance(spec, ApiLaneSpec):
         return read_rollout(spec, counted, others)
+    if isinstance(spec, TranscribedSpec):
+        return read_transcribed(spec, counted[-1])
     if isinstance(spec, ReaderSpec):
         return _read_page(counted[-1])
     if isinstance(spec, HttpSpec) and spec.lookup:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from fetchbench.grade.diagnostics import Diagnostics, diagnose
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.public import public_card, public_diagnostics
+from fetchbench.workspace.figures import OutsideBoard
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -18,13 +19,17 @@ class Report(Struct, frozen=True, kw_only=True):
     diagnostics: Diagnostics
     public: bool
     whole: Scorecard  # with every question: for working out totals, and nothing else
+    outside: tuple[OutsideBoard, ...] = ()
 
 
-def prepare(card: Scorecard, *, public: bool = False) -> Report:
+def prepare(
+    card: Scorecard, *, public: bool = False, outside: tuple[OutsideBoard, ...] = ()
+) -> Report:
     diagnostics = diagnose(card)
     return Report(
         card=public_card(card) if public else card,
         diagnostics=public_diagnostics(diagnostics, card) if public else diagnostics,
         public=public,
         whole=card,
+        outside=outside,
     )

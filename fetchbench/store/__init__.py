@@ -10,7 +10,7 @@ from fetchbench.store.run import MANIFEST, RECORDS, Run
 from fetchbench.store.vetting import refuse_links
 from fetchbench.workspace.fields import did_you_mean
 
-__all__ = ["SNAPSHOTS", "Run", "find_run", "latest_start", "list_runs", "open_run"]
+__all__ = ["SNAPSHOTS", "Run", "find_run", "latest_start", "list_runs", "locate_run", "open_run"]
 
 SNAPSHOTS = "snapshots"
 
@@ -32,7 +32,7 @@ def latest_start(root: Path) -> datetime | None:
 
 def open_run(name: str | Path = "latest", root: str | Path = ".") -> Run:
     """By its id, its folder, its bundle (zipped or unpacked), "latest" or "previous"."""
-    place = _locate(name, Path(root))
+    place = locate_run(name, Path(root))
     if is_bundle(place):
         return Bundle(place)
     refuse_links(place)
@@ -41,7 +41,7 @@ def open_run(name: str | Path = "latest", root: str | Path = ".") -> Run:
 
 def find_run(name: str | Path = "latest", root: str | Path = ".") -> Path:
     """The folder of a run that may be added to, which a bundle may not."""
-    place = _locate(name, Path(root))
+    place = locate_run(name, Path(root))
     if is_bundle(place):
         raise RunError(
             f"{place} is a bundle: a sealed copy, which can be read but not added to. "
@@ -51,7 +51,8 @@ def find_run(name: str | Path = "latest", root: str | Path = ".") -> Path:
     return place
 
 
-def _locate(name: str | Path, root: Path) -> Path:
+def locate_run(name: str | Path, root: Path) -> Path:
+    """The folder or the zip file that the name stands for."""
     runs = list_runs(root)
     if back := _FROM_THE_END.get(str(name)):
         if len(runs) >= back:

@@ -66,7 +66,6 @@ class Bundle(Run):
             ) from None
         except RunError as error:
             raise RunError(str(error).replace(str(folder), str(place))) from None
-        self.bundle = place
 
 
 def write_bundle(run: Run, path: Path) -> tuple[int, str]:
@@ -165,6 +164,8 @@ def _check_hashes(folder: Path) -> set[str]:
             with _member(folder, entry[2]) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != entry[1]:
                     raise _Refused(f"{entry[2]} does not match its hash: it was cut or changed")
+            if entry[2].startswith(BLOBS) and not entry[2].endswith(entry[1]):
+                raise _Refused(f"{entry[2]} does not match its hash: it was replaced")
             listed.add(entry[2])
     if unlisted := [name for name in (MANIFEST, RECORDS) if name not in listed]:
         raise _Refused(f"{HASHES} does not list {unlisted[0]}")

@@ -26,6 +26,8 @@ Outcome = Literal[
 # These say nothing of a provider's quality. Each stops it, and resuming makes the call again.
 HALTING: tuple[Outcome, ...] = ("rate_limited", "bad_key", "no_credit", "setup")
 
+IMPORTED = "imported"  # the `step` of a transcript that was recorded elsewhere
+
 
 class Manifest(Struct, frozen=True, kw_only=True):
     """Everything that was fixed before the first request."""
@@ -131,6 +133,11 @@ class Call(Record, frozen=True, kw_only=True, tag="call"):
     @property
     def key(self) -> CallKey:
         return CallKey(self.provider, self.board, self.id, self.rollout)
+
+    @property
+    def imported(self) -> bool:
+        """Its latency is then what its transcript says, and 0 if that tells no time."""
+        return any(exchange.step == IMPORTED for exchange in self.exchanges)
 
 
 class Halt(Record, frozen=True, kw_only=True, tag="halt"):

@@ -34,7 +34,6 @@ class Run:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.bundle: Path | None = None  # where it came from, if it is a sealed copy
         self.blobs = BlobFolder(folder / BLOBS)
         try:
             frozen = (folder / MANIFEST).read_bytes().replace(b"\r\n", b"\n")

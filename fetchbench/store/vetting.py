@@ -16,7 +16,7 @@ from fetchbench.workspace.specs.mapping import MappedSpec
 _MOST_PROVIDERS = 200
 _MOST_CALLS = 5_000_000
 _LONGEST_PATH = 2000
-_MOST_COPIES = 100
+_MOST_COPIES = 1000
 
 # In these a JMESPath hands one part's output to the next, so their copies multiply.
 _CHAINS = ("pipe", "subexpression", "index_expression", "projection")
@@ -68,7 +68,8 @@ def _copies(node: Any) -> int:
     if kind == "function_expression":
         if node["value"] == "join" and children and children[0]["type"] != "literal":
             return _MOST_COPIES + 1  # a separator taken from the reply, once for each item
-        return prod(counts) * (2 if node["value"] in ("join", "to_string") else 1)
-    if kind.startswith("multi_select"):
+        if node["value"] in ("map", "to_string"):  # escaping may double a string
+            return prod(counts) * (2 if node["value"] == "to_string" else 1)
+    if kind.startswith(("multi_select", "function")):
         return sum(counts)
     return prod(counts) if kind.endswith(_CHAINS) else max(counts)

@@ -11,9 +11,11 @@ from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
 from fetchbench.workspace.specs.mcp import McpSpec
+from fetchbench.workspace.specs.transcribed import CommandLaneSpec, ImportedLaneSpec
 from fetchbench.workspace.variables import settle_variables
 
-AnySpec = HttpSpec | ApiLaneSpec | ReaderSpec | IndexSpec | McpSpec | CommandSpec
+AnyLane = ApiLaneSpec | CommandLaneSpec | ImportedLaneSpec
+AnySpec = HttpSpec | AnyLane | ReaderSpec | IndexSpec | McpSpec | CommandSpec
 
 # A table takes the first route whose telling setting it has, and else is a lane or an HTTP API.
 _ROUTES: dict[str, type[AnySpec]] = {
@@ -22,6 +24,7 @@ _ROUTES: dict[str, type[AnySpec]] = {
     "tool": McpSpec,
     "arguments": McpSpec,
     "command": CommandSpec,
+    "transcripts": ImportedLaneSpec,
 }
 
 
@@ -31,6 +34,8 @@ def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) 
     table = settle_variables(apply_preset(name, written | choice, where), secrets)
     usual = ApiLaneSpec if table.get("kind") == "agent" or "api" in table else HttpSpec
     route = next((route for setting, route in _ROUTES.items() if setting in table), usual)
+    if route is CommandSpec and table.get("kind") == "agent":
+        route = CommandLaneSpec
     sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
     local = {key: value for key, value in table.items() if key not in sent}
     unset = secrets.unset(local)

@@ -1,0 +1,180 @@
+"""Draft questions from the searches that agents really sent."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from fetchbench.authoring.mine_privacy import MASK, flags_for, without_details, without_secrets
+from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id
+from fetchbench.errors import InputError
+from fetchbench.model import Question
+from fetchbench.replies.lanes.transcripts import FORMATS, read_transcript
+from fetchbench.replies.lanes.transcripts.transcript import ToolUse
+from fetchbench.urls import comparable
+from fetchbench.workspace.files import display_path, read_bytes
+from fetchbench.workspace.keys import is_web_url
+from fetchbench.workspace.presets import preset_names
+
+_TO_DO = "draft: word it as a question, confirm its source and add facts"
+_LARGEST_FILE_MB = 512
+_SHARED_WORDS = 0.75
+_FOLLOWS_WITHIN = 3  # tool calls, for a fetched page that no search had returned
+_MOST_LISTED = 5
+
+
+class _Search(Struct):
+    """One search, in all its wordings, with the pages that were then fetched."""
+
+    wordings: Counter[str] = field(default_factory=Counter)
+    pages: Counter[str] = field(default_factory=Counter)
+
+
+class Draft(Struct, frozen=True):
+    question: Question
+    times: int
+    pages: tuple[str, ...]
+    flags: tuple[str, ...]
+
+
+class Mined(Struct):
+    drafts: list[Draft] = []  # the most often sent first
+    searches: int = 0
+    known: int = 0  # drafts that the key has already
+    notes: list[str] = []
+
+
+def mine(paths: Sequence[Path], existing: Sequence[Question]) -> Mined:
+    mined, merger, unknown = Mined(), _Merger(), []
+    other_tools: Counter[str] = Counter()
+    for path in dict.fromkeys(paths):
+        transcript = read_transcript(_read(path), every_branch=True)
+        if transcript is None:
+            unknown.append(f"{display_path(path)}: no transcript was found. It must be {FORMATS}.")
+            continue
+        if transcript.damaged:
+            mined.notes.append(f"{display_path(path)}: damaged lines: {transcript.damaged}.")
+        other_tools.update(use.name for use in transcript.uses if _is_search(use, of_web=False))
+        for query, pages in _searches(transcript.uses):
+            mined.searches += 1
+            search = merger.search_for(query)
+            search.wordings[query] += 1
+            search.pages.update(pages)
+    if len(unknown) == len(set(paths)):
+        raise InputError(*unknown)
+    mined.notes += unknown
+    mined.notes += [
+        f"Left out {n} calls to {tool}: not a web search." for tool, n in other_tools.items()
+    ]
+    taken = {question.id for question in existing}
+    in_key = {_words(text) for question in existing for text in _wordings_of(question)}
+    for search in sorted(merger.searches, key=lambda search: -search.wordings.total()):
+        if in_key.isdisjoint(map(_words, search.wordings)):
+            mined.drafts.append(draft := _draft(search, taken))
+            taken.add(draft.question.id)
+        else:
+            mined.known += 1
+    return mined
+
+
+def _read(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f"{display_path(path)} is a folder. Name its files, as in {path}/*.jsonl.")
+    if path.is_file() and path.stat().st_size > _LARGEST_FILE_MB * 2**20:
+        raise InputError(f"{display_path(path)} is over {_LARGEST_FILE_MB} MB. Split it by lines.")
+    return read_bytes(path)
+
+
+def _is_search(use: ToolUse, *, of_web: bool) -> bool:
+    """Searches of a team's chat or code are not questions for the web."""
+    if use.step is None or use.step.kind != "search":
+        return False
+    return of_web != _web_words().isdisjoint(re.split("[_-]", use.name.lower()))
+
+
+@cache
+def _web_words() -> set[str]:
+    vendors = {name.partition("-")[0] for name in preset_names() if "-search" in name}
+    return vendors | {"web", "websearch", "google", "bing", "duckduckgo"}
+
+
+def _searches(uses: Sequence[ToolUse]) -> list[tuple[str, list[str]]]:
+    """A fetched page goes to the last search that returned it, or else to one just before it."""
+    searches: list[tuple[str, list[str]]] = []
+    returned_by: dict[str, list[str]] = {}
+    latest, latest_at = list[str](), 0
+    for place, use in enumerate(uses):
+        if use.step and _is_search(use, of_web=True):
+            latest, latest_at = [], place
+            searches += [(query, latest) for query in map(_tidied, use.step.asked) if _words(query)]
+            returned_by |= {comparable(hit.url): latest for hit in use.step.hits}
+        elif use.step and use.step.kind == "fetch":
+            for url in (hit.url for hit in use.step.hits if is_web_url(hit.url)):
+                nearby = latest if place - latest_at <= _FOLLOWS_WITHIN else []
+                returned_by.get(comparable(url), nearby).append(_tidied(url))
+    return searches
+
+
+def _tidied(text: str) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    return without_secrets(" ".join(printable.split()))
+
+
+def _words(query: str) -> frozenset[str]:
+    """Without order, case, plurals and function words. A denial is kept."""
+    words = re.findall(r"\w+(?:\.\w+)*[+#]*", gist(query))
+    telling = (word for word in words if word in ("no", "not") or word not in FUNCTION_WORDS)
+    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in telling)
+
+
+class _Merger:
+    """Two queries are one if the longer only adds a word or so, and no number or denial."""
+
+    def __init__(self) -> None:
+        self.searches: list[_Search] = []
+        self._firsts: list[frozenset[str]] = []
+        self._holding: dict[str, list[int]] = {}
+
+    def search_for(self, query: str) -> _Search:
+        words = _words(query)
+        shared = Counter(n for word in sorted(words) for n in self._holding.get(word, ()))
+        for number, count in shared.most_common():
+            if count < _SHARED_WORDS * len(words):
+                break
+            shorter, longer = sorted((words, self._firsts[number]), key=len)
+            adds_meaning = any(re.search(r"\d|^not?$", word) for word in longer - shorter)
+            if count == len(shorter) >= _SHARED_WORDS * len(longer) and not adds_meaning:
+                return self.searches[number]
+        for word in words:
+            self._holding.setdefault(word, []).append(len(self.searches))
+        self._firsts.append(words)
+        self.searches.append(_Search())
+        return self.searches[-1]
+
+
+def _wordings_of(question: Question) -> Iterator[str]:
+    """A draft's note keeps what was sent, so it is known again after it has been reworded."""
+    yield question.question
+    yield from re.findall("“([^”]*)”", question.note or "")
+
+
+def _draft(search: _Search, taken: set[str]) -> Draft:
+    wordings = [wording for wording, _ in search.wordings.most_common(_MOST_LISTED)]
+    pages = [url for url, _ in search.pages.most_common(_MOST_LISTED)]
+    flags = tuple(dict.fromkeys(flag for text in (*wordings, *pages) for flag in flags_for(text)))
+    source = [url for url in pages if MASK not in url and is_web_url(url)][:1]
+    times, others = search.wordings.total(), [url for url in pages if url not in source]
+    quoted = ", ".join(f"“{re.sub('[“”]', '', wording)}”" for wording in wordings)
+    note = f"Searched {'once' if times == 1 else f'{times} times'}: {quoted}."
+    question = Question(
+        id=new_id(without_details(wordings[0]), taken),
+        question=wordings[0],
+        source=tuple(source),
+        skip=_TO_DO + (f". It may hold {', '.join(flags)}" if flags else ""),
+        tags=("mined", "sensitive") if flags else ("mined",),
+        note=note + (f" Also fetched: {' '.join(others)}" if others else ""),
+    )
+    return Draft(question, times, tuple(pages), flags)

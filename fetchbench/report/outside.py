@@ -1,0 +1,162 @@
+"""Outside figures laid out by the rules of their badges, the same for every format."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import combinations
+
+from msgspec import Struct
+
+from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.scorecard import Scorecard
+from fetchbench.report.figures import counted, percent
+from fetchbench.workspace.figures import Badge, Listed, OutsideBoard, same_name
+
+_TRUST: tuple[Badge, ...] = ("measured", "independent", "vendor")
+
+
+class Line(Struct, frozen=True):
+    name: str
+    figures: tuple[str, ...]  # one for each board, and "" where it has none
+
+
+class Listing(Struct, frozen=True):
+    """Desk research, with its entries in order."""
+
+    board: OutsideBoard
+    ordered_by: str
+    entries: tuple[Listed, ...]
+
+
+class Topic(Struct, frozen=True):
+    title: str
+    boards: tuple[OutsideBoard, ...]  # the columns, most trusted and newest first
+    lines: tuple[Line, ...]
+    notes: tuple[str, ...]
+    listings: tuple[Listing, ...]
+
+
+class _Column(Struct):
+    board: OutsideBoard
+    values: dict[str, float]  # by `same_name`
+    ties: set[frozenset[str]] | None = None  # for this run: who is not distinguishable
+
+    def rank(self, name: str) -> float:
+        """Less is better."""
+        return self.values[name] * (1 if self.board.lower_is_better else -1)
+
+    def written(self, name: str) -> str:
+        if name not in self.values:
+            return ""
+        if self.ties is not None:
+            return percent(self.values[name])
+        space = "" if self.board.unit in ("", "%") else " "
+        return f"{self.values[name]:,.10g}{space}{self.board.unit}"
+
+    def puts_ahead(self, a: str, b: str) -> bool:
+        known = a in self.values and b in self.values
+        return known and self.rank(a) < self.rank(b) and {a, b} not in (self.ties or ())
+
+
+def outside_topics(card: Scorecard, boards: Sequence[OutsideBoard]) -> list[Topic]:
+    """In the order of the file. A topic that is named after a board of the run gains its scores."""
+    by_topic: dict[str, list[OutsideBoard]] = {}
+    for board in boards:
+        by_topic.setdefault(same_name(board.topic), []).append(board)
+    return [_topic(card, topic, on_topic) for topic, on_topic in by_topic.items()]
+
+
+def _topic(card: Scorecard, topic: str, boards: list[OutsideBoard]) -> Topic:
+    scored = sorted(
+        (board for board in boards if board.scores),
+        key=lambda board: (_TRUST.index(board.badge), date.max - board.date),
+    )
+    columns = [_Column(b, {same_name(n): v for n, v in b.scores.items()}) for b in scored]
+    withheld = list(_withhold_unconfirmed(columns))
+    columns = [column for column in columns if column.values]
+    columns[:0] = _this_run(card, topic) if columns else ()
+    names: dict[str, str] = {}
+    for column in sorted(columns, key=lambda column: column.ties is not None):
+        for name in column.board.scores:  # as its publisher spells it, if one does
+            if same_name(name) in column.values:
+                names.setdefault(same_name(name), name)
+    ordering = [column for column in columns if column.board.badge != "vendor"]
+
+    def place(name: str) -> tuple[list[tuple[bool, float]], str]:
+        return [(False, c.rank(name)) if name in c.values else (True, 0) for c in ordering], name
+
+    order = sorted(names, key=place)
+    title = boards[0].topic
+    return Topic(
+        title=title[0].upper() + title[1:],
+        boards=tuple(column.board for column in columns),
+        lines=tuple(Line(names[n], tuple(c.written(n) for c in columns)) for n in order),
+        notes=(*_disagreements(columns, order, names), *withheld),
+        listings=tuple(_listing(board) for board in boards if board.entries),
+    )
+
+
+def _withhold_unconfirmed(columns: Sequence[_Column]) -> Iterator[str]:
+    """Take out each vendor figure that would stand with no independent one beside it."""
+    checked = {name for c in columns if c.board.badge == "independent" for name in c.values}
+    for column in columns:
+        if column.board.badge == "vendor" and (alone := column.values.keys() - checked):
+            column.values = {n: value for n, value in column.values.items() if n in checked}
+            yield (
+                f"Not shown: {counted(len(alone), 'vendor figure')} from "
+                f"{column.board.publisher}, with no independent figure to stand beside."
+            )
+
+
+def _this_run(card: Scorecard, topic: str) -> Iterator[_Column]:
+    for name, rows in card.boards.items():
+        headline = BOARDS[name].headline.name
+        scores = {
+            row.provider: value
+            for row in rows
+            if row.ranked and (value := (row.scores or {})[headline]) is not None
+        }
+        if name != topic or not scores:
+            continue
+        board = OutsideBoard(
+            topic=name,
+            title="This run (practice data)" if card.run.manifest.practice else "This run",
+            badge="measured",
+            publisher="fetchbench",
+            date=card.date,
+            measure=headline,
+            scores=scores,
+        )
+        ties = {frozenset(map(same_name, couple)) for couple in combinations(scores, 2)} - {
+            frozenset(map(same_name, (pair.a, pair.b)))
+            for pair in card.pairs
+            if (pair.board, pair.score) == (name, headline) and pair.distinguishable
+        }
+        yield _Column(board, {same_name(n): value for n, value in scores.items()}, ties)
+
+
+def _disagreements(
+    columns: Sequence[_Column], order: Sequence[str], names: dict[str, str]
+) -> Iterator[str]:
+    for first, second in combinations(columns, 2):
+        reversed_ = [
+            (names[a], names[b])
+            for couple in combinations(order, 2)
+            for a, b in (couple, couple[::-1])
+            if first.puts_ahead(a, b) and second.puts_ahead(b, a)
+        ]
+        if reversed_:
+            (a, b), more = reversed_[0], len(reversed_) - 1
+            also = f" They also disagree on {counted(more, 'other pair')}." if more else ""
+            yield (
+                f"Boards disagree: {first.board.title} puts {a} ahead of {b}, and "
+                f"{second.board.title} puts {b} ahead.{also}"
+            )
+
+
+def _listing(board: OutsideBoard) -> Listing:
+    """Adoption orders a list only if it is known for every entry."""
+    entries = sorted(board.entries, key=lambda entry: entry.name.casefold())
+    if any(entry.adoption is None for entry in entries):
+        return Listing(board, "name", tuple(entries))
+    entries.sort(key=lambda entry: -(entry.adoption or 0))
+    return Listing(board, board.adoption, tuple(entries))

@@ -1,0 +1,123 @@
+"""figures.toml: what others have published, shown beside a run. See docs/outside-figures.md."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fetchbench.errors import InputError
+from fetchbench.workspace.fields import Mistake, did_you_mean, tidy
+from fetchbench.workspace.files import display_path, parse_toml, read_text
+from fetchbench.workspace.keys import entry_tables, is_web_url, place_of
+from fetchbench.workspace.lines import Layout
+from fetchbench.workspace.secrets import map_strings
+
+FIGURES = "figures.toml"
+
+Badge = Literal["measured", "independent", "vendor", "desk research"]
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class Listed(Struct, frozen=True, kw_only=True):
+    """An entry of desk research, which has no score."""
+
+    name: Text
+    adoption: Annotated[int, Meta(ge=0)] | None = None
+    note: str = ""
+
+
+class OutsideBoard(Struct, frozen=True, kw_only=True):
+    """One `[[board]]`: one publisher's figures on one measure, or one list of desk research."""
+
+    topic: Text
+    title: Text
+    badge: Badge
+    publisher: Text
+    date: date
+    url: str = ""
+    note: str = ""
+    paid_by: str = ""
+    measure: str = ""
+    unit: str = ""
+    lower_is_better: bool = False
+    scores: dict[str, float] = {}
+    adoption: str = ""  # what the entries' `adoption` counts
+    entries: tuple[Listed, ...] = ()
+
+
+def same_name(name: str) -> str:
+    """Publishers differ in case, spaces and hyphens."""
+    return "".join(filter(str.isalnum, name.casefold())) or name
+
+
+def load_figures(root: Path) -> tuple[OutsideBoard, ...]:
+    """Those of the workspace, which need not have the file."""
+    path = root / FIGURES
+    if not path.exists():
+        return ()
+    text = read_text(path)
+    document, layout = parse_toml(text, path), Layout(text, "board")
+    tables = entry_tables(document, "board")
+    problems = [
+        f'{display_path(path)}: "{name}" stands outside any entry.{did_you_mean(name, ["board"])} '
+        "Begin each entry with a line that reads [[board]]."
+        for name in document
+        if name != "board" or not all(isinstance(table, dict) for table in tables)
+    ]
+    boards = []
+    for index, table in enumerate(() if problems else tables):
+        board = _read(table)
+        if isinstance(board, OutsideBoard):
+            boards.append(board)
+            continue
+        label = f'board "{table["title"]}"' if table.get("title") else f"board number {index + 1}"
+        problems += [f"{place_of(path, layout, index, m.field)}: {label}: {m}" for m in board]
+    if problems:
+        raise InputError(*problems)
+    return tuple(boards)
+
+
+def _read(table: dict[str, Any]) -> OutsideBoard | list[Mistake]:
+    table = map_strings(table, _spaced)
+    if isinstance(badge := table.get("badge"), str):
+        table["badge"] = badge.lower().replace("-", " ").replace("_", " ")
+    fields, mistakes = tidy(table, OutsideBoard)
+    if mistakes:
+        return mistakes
+    board = msgspec.convert(fields, OutsideBoard)
+    if mistakes := [Mistake((field,), complaint) for field, complaint in _breaches(board)]:
+        return mistakes
+    return msgspec.structs.replace(board, scores={_spaced(n): v for n, v in board.scores.items()})
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _breaches(board: OutsideBoard) -> Iterator[tuple[str, str]]:
+    if board.url and not is_web_url(board.url):
+        yield "url", "must be a whole URL that starts with https:// or http://."
+    if board.paid_by and board.badge != "vendor":
+        yield "badge", 'must be "vendor" for a study that a vendor paid for.'
+    if board.badge == "desk research":
+        if board.scores:
+            yield "scores", 'is not allowed: desk research is never a score. List "entries".'
+        elif not board.entries:
+            yield "entries", 'is missing. Add entries = [{ name = "..." }].'
+        if not board.adoption and any(entry.adoption is not None for entry in board.entries):
+            yield "adoption", 'is missing. Say what is counted, as in adoption = "stars".'
+    else:
+        if board.entries:
+            yield "entries", 'is only for desk research. Give "scores" instead.'
+        elif not board.scores:
+            yield "scores", 'is missing. Add scores = { "Name" = 71.5 }.'
+        if not board.measure:
+            yield "measure", 'is missing. Say what was scored, as in measure = "accuracy".'
+    field, seen = "scores" if board.scores else "entries", set()
+    for name in (*board.scores, *(entry.name for entry in board.entries)):
+        if same_name(name) in seen or not name.strip():
+            yield field, f'has a name that is empty or given twice ("{name}"). Mend it.'
+        seen.add(same_name(name))

@@ -19,7 +19,7 @@ def verify_workspace(workspace: Workspace | str | Path = ".") -> dict[str, Any]:
     from fetchbench.report.document import verification_document
 
     verified = _wait_for(verify(_loaded(workspace)))
-    return _plain(verification_document(verified.checked_at, verified.verdicts))
+    return _plain(verification_document(verified.checked_at, verified.verdicts, verified.pages))
 
 
 def run_workspace(

@@ -23,7 +23,11 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
     from fetchbench.record.verify import verify as verify_key
     from fetchbench.report.document import verification_document
     from fetchbench.report.terminal.progress import ProgressDisplay
-    from fetchbench.report.terminal.verdicts import print_verdicts, verdict_counts
+    from fetchbench.report.terminal.verdicts import (
+        print_browser_reads,
+        print_verdicts,
+        verdict_counts,
+    )
 
     if (yes or accept) and not update:
         raise click.UsageError("--yes and --accept need --update.")
@@ -35,10 +39,13 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
 
         verified = update_key(workspace, verified, rewordings=yes, accepted=accept)
     if as_json:
-        context.print_json(verification_document(verified.checked_at, verified.verdicts))
+        context.print_json(
+            verification_document(verified.checked_at, verified.verdicts, verified.pages)
+        )
     else:
         console = context.console()
         print_verdicts(console, workspace.questions, verified.verdicts)
+        print_browser_reads(console, verified.pages)
         when = f"{verified.checked_at:%Y-%m-%d %H:%M} UTC"
         console.print(f"Verified on {when}: {verdict_counts(verified.verdicts)}.")
     click.get_current_context().exit(int(verified.needs_a_look))

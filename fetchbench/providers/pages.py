@@ -44,6 +44,7 @@ class PageReader:
     ) -> None:
         self.settings, self._secrets = workspace.settings.run, workspace.secrets
         self.root = workspace.root
+        self._waits = {page.url: page.wait for page in workspace.pages}
         policy = AddressPolicy(
             [*_written_urls(workspace), *trusted], allow_private=self.settings.allow_private
         )
@@ -76,12 +77,12 @@ class PageReader:
     async def read(self, url: str) -> Page:
         """With a plain request, and then with the browser if the page needs one."""
         page = await self.fetch(url)
-        if not (self.browser and _needs_browser(page.summary)):
+        if not _needs_browser(page.summary):
             return page
         try:
             rendered = await self.render(url)
-        except BrowserUnavailable:
-            return page
+        except BrowserUnavailable as error:
+            return _for_want_of_a_browser(page, str(error))
         best = rendered if _rank(rendered.summary) >= _rank(page.summary) else page
         return msgspec.structs.replace(best, exchanges=page.exchanges + rendered.exchanges)
 
@@ -95,7 +96,8 @@ class PageReader:
     async def render(self, url: str, **options: Any) -> Page:
         """With the browser alone. `options` are those of `Browser.render`."""
         async with self.fetcher.turn_of(url):
-            rendering = await self.visit(url, **{"deadline": self.settings.page_timeout} | options)
+            deadline = self.settings.page_timeout + self._waits.get(url, 0)
+            rendering = await self.visit(url, **{"deadline": deadline} | options)
         page = await self.page_of(url, [exchange_of(url, rendering)])
         screenshot = Blob(rendering.screenshot) if rendering.screenshot else None
         return msgspec.structs.replace(page, screenshot=screenshot)
@@ -104,7 +106,8 @@ class PageReader:
         if self.browser is None:
             raise BrowserUnavailable(self.why_no_browser)
         real = self._secrets.restore_origin(url)
-        return await self.browser.render(real, max_bytes=self.settings.max_page_bytes, **options)
+        wait, max_bytes = self._waits.get(url, 0), self.settings.max_page_bytes
+        return await self.browser.render(real, wait=wait, max_bytes=max_bytes, **options)
 
     async def page_of(self, url: str, hops: list[Exchange]) -> Page:
         """Reduce the last hop, and say whether it is the page."""
@@ -180,6 +183,16 @@ def _needs_browser(reading: Reading) -> bool:
     return reading.status == 403
 
 
-def _rank(reading: Reading) -> tuple[bool, bool]:
+def _for_want_of_a_browser(page: Page, why: str) -> Page:
+    """Say so where a browser is all but sure to help."""
+    reading = page.summary
+    if not (reading.wall and reading.wall.kind in ("js_shell", "challenge")):
+        return page
+    detail = f"{reading.detail or reading.wall}, and {why}"
+    return msgspec.structs.replace(page, summary=msgspec.structs.replace(reading, detail=detail))
+
+
+def _rank(reading: Reading) -> tuple[bool, bool, bool]:
+    """A named wall says more than a browser that timed out behind it."""
     readable = reading.problem is None
-    return readable, readable and reading.wall is None
+    return readable, readable and reading.wall is None, reading.problem not in ("timeout", "error")

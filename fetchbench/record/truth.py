@@ -62,7 +62,7 @@ async def _confirm(page: TruthPage, reader: PageReader) -> Truth:
             return Truth(id=page.id, checked=page.checked, render=seen)
         why = "it was edited after its truth was read"
     try:
-        render = await reader.render(page.url, wait=page.wait, screenshot=True)
+        render = await reader.render(page.url, screenshot=True)
     except BrowserUnavailable as error:
         return Truth(id=page.id, problem=f"{why}, and {error}")
     if not (missing := _missing(page, render)):

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ import msgspec
 
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Verdict
+from fetchbench.store.records import Page, read_in_browser
 
 
 def scorecard_document(card: Scorecard) -> dict[str, Any]:
@@ -27,6 +28,7 @@ def scorecard_document(card: Scorecard) -> dict[str, Any]:
             "lanes": card.lanes,
             "verdicts": dict(sorted(Counter(v.verdict for v in card.verdicts).items())),
             "dropped": card.dropped,
+            "read_in_browser": read_in_browser(card.run.pages),
             "mirrors": manifest.settings.mirrors,
             "warnings": card.warnings,
         }
@@ -58,10 +60,13 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
     }
 
 
-def verification_document(checked_at: datetime, verdicts: Iterable[Verdict]) -> dict[str, Any]:
+def verification_document(
+    checked_at: datetime, verdicts: Iterable[Verdict], pages: Mapping[str, Page]
+) -> dict[str, Any]:
     return {
         "checked_at": f"{checked_at:%Y-%m-%dT%H:%M:%SZ}",
         "questions": msgspec.to_builtins(list(verdicts)),
+        "read_in_browser": read_in_browser(pages),
     }
 
 

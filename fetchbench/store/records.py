@@ -3,6 +3,7 @@
 A released field keeps its name and meaning. A new one needs a default, so that old runs open.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -90,6 +91,12 @@ class Page(Record, frozen=True, kw_only=True, tag="page"):
         text = self.text.text() if self.text else ""
         document = msgspec.structs.replace(self.summary.document, text=text)
         return msgspec.structs.replace(self.summary, document=document)
+
+
+def read_in_browser(pages: Mapping[str, Page]) -> list[str]:
+    """The URLs that a plain request could not read, and the browser could."""
+    readings = (page.summary for page in pages.values())
+    return sorted(each.url for each in readings if each.via == "browser" and not each.problem)
 
 
 class Truth(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -88,9 +88,7 @@ async def truth_from_browser(
     async def look(page: TruthPage) -> Finding:
         wanted = () if renew else page.phrases
         patience = {"deadline": HEADED_SECONDS, "until": partial(_is_through, wanted)}
-        render = await reader.render(
-            page.url, wait=page.wait, screenshot=True, **(patience if headed else {})
-        )
+        render = await reader.render(page.url, screenshot=True, **(patience if headed else {}))
         finding = await _settle(workspace, reader, page, render, renew=renew)
         progress.advance(_STAGE)
         return finding

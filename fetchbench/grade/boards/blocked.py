@@ -10,6 +10,7 @@ import msgspec
 from fetchbench.grade.boards.board import Board, Case, Score
 from fetchbench.grade.boards.causes import cause_of
 from fetchbench.grade.evidence import all_within, facts_of, find_facts, haystacks_of
+from fetchbench.grade.money import cost_of
 from fetchbench.grade.scorecard import Mark
 from fetchbench.model import Wall
 
@@ -32,19 +33,19 @@ def _mark(case: Case) -> Mark:
     found = find_facts(facts_of(case.item), texts)
     read = all_within(found)
     cause, wall = (None, None) if read else cause_of(case, texts, found)
-    cost = case.reply.cost
-    return case.mark(
+    mark = case.mark(
         scores={"read": read, "false_success": float(cause in ("wall", "empty"))},
         found=found,
         context_chars=sum(text.length for text in texts),
-        details={
-            "class": case.item.class_,
-            "cause": cause,
-            "wall": wall and msgspec.structs.asdict(wall),
-            "cached": case.reply.cached,
-            "billed": case.run.providers[case.call.provider].price if cost is None else cost,
-        },
     )
+    details = {
+        "class": case.item.class_,
+        "cause": cause,
+        "wall": wall and msgspec.structs.asdict(wall),
+        "cached": case.reply.cached,
+        "billed": cost_of(mark, case.run.providers[case.call.provider]),
+    }
+    return msgspec.structs.replace(mark, details=details)
 
 
 def _summarise(marks: Sequence[Mark]) -> dict[str, Any]:

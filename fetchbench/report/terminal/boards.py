@@ -17,7 +17,7 @@ from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_sum
 from fetchbench.report.terminal.lanes import print_lanes
 from fetchbench.report.terminal.reviews import print_reviews
 from fetchbench.report.terminal.screen import indented, shown
-from fetchbench.report.terminal.verdicts import verdict_counts
+from fetchbench.report.terminal.verdicts import print_browser_reads, verdict_counts
 
 _MOST_DROPPED = 20
 
@@ -36,6 +36,7 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
     _print_dropped(console, card)
     if any(row.measured for row in card.rows):
         console.print(Text.assemble(("Cost: ", "bold"), cost_summary(card.rows)))
+    print_browser_reads(console, card.run.pages)
     if mirrors := card.run.manifest.settings.mirrors:
         few = ", ".join(mirrors) if len(mirrors) < 4 else f"{len(mirrors)} URL prefixes"
         console.print(Text.assemble(("Read from mirrors: ", "bold"), shown(few)))

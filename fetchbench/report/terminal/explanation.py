@@ -119,7 +119,8 @@ def _print_results(console: Console, run: Run, mark: Mark) -> None:
     for rank, url in enumerate(mark.urls[:K], 1):
         page = run.pages.get(without_fragment(url))
         problem = f" (unreadable: {page.summary.detail})" if page and page.summary.problem else ""
-        console.print(indented(f"{rank}. {url or 'no URL'}{problem}", style="dim"))
+        way = " (read in the browser)" if page and page.summary.via == "browser" else ""
+        console.print(indented(f"{rank}. {url or 'no URL'}{problem or way}", style="dim"))
     if not mark.urls:
         console.print(indented("No results.", style="dim"))
 

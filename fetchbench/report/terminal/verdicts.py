@@ -1,7 +1,7 @@
 """What verification found."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from rich.console import Console
@@ -10,6 +10,7 @@ from rich.text import Text
 from fetchbench.grade.selection import why_dropped
 from fetchbench.model import Question, Verdict
 from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.store.records import Page, read_in_browser
 
 _STYLES = {"failed": "red", "unreadable": "red", "close": "yellow", "manual": "yellow"}
 _ORDER = ("exact", "close", "facts", "manual", "failed", "unreadable", "unverified", "skipped")
@@ -42,6 +43,12 @@ def print_verdict(console: Console, question: Question, verdict: Verdict) -> Non
             console.print(indented(word_diff(passage.quoted, passage.found), 11))
     for warning in verdict.warnings:
         console.print(indented(warning, 11, "yellow"))
+
+
+def print_browser_reads(console: Console, pages: Mapping[str, Page]) -> None:
+    if urls := read_in_browser(pages):
+        few = ", ".join(urls) if len(urls) < 4 else f"{len(urls):,} pages; --json lists them"
+        console.print(Text.assemble(("Read in the browser: ", "bold"), shown(few)))
 
 
 def word_diff(before: str, after: str) -> Text:

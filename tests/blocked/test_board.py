@@ -102,3 +102,11 @@ def test_explain_sets_the_tools_side_by_side(measured):
     assert "api truncated 1/2" in shown
     assert "http failed call: captcha (perimeterx) 0/2" in shown
     assert f"It ended: {OPENING}" in shown
+
+
+def test_cache_hits_are_counted_where_the_vendor_reports_them(bench, server):
+    url = server.add("/api", lambda r: {"text": OPENING, "hit": r.json["url"].endswith("a")})
+    pages = [page(id, f"{server.base}/{id}") for id in "abc"]
+    bench.write([], {"api": fetch_provider(url, cached="hit")}, pages=pages)
+    assert row(bench.json("run"), "api", "blocked")["cache_hits"] == 1
+    assert "1 came from its cache" in unwrapped(bench("grade").stdout)

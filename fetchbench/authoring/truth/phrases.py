@@ -61,7 +61,7 @@ class _Chooser:
         half = len(candidates) // 2
         shares = _PDF_STRETCH if self._is_pdf else _STRETCH
         start, end = (int(len(candidates) * share) for share in shares)
-        for stretch in (slice(start, min(half, end + 1)), slice(half)):
+        for stretch in (slice(start, min(half, max(end, start + 1))), slice(half)):
             first = self._best(candidates[stretch])
             last = first and self._best(candidates[::-1][stretch])
             if first and last and first[1] != last[1]:

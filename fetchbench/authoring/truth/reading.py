@@ -14,6 +14,7 @@ from fetchbench.authoring.editing import set_fields
 from fetchbench.authoring.truth.phrases import propose_phrases
 from fetchbench.authoring.truth.saved import REMEDY, read_saved_page
 from fetchbench.errors import InputError
+from fetchbench.match import Haystack
 from fetchbench.model import TruthPage
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
@@ -111,7 +112,7 @@ async def truth_from_file(
             raise InputError(f"{display_path(path)}: {cause}. {REMEDY}")
         render = replace(render, at=min(saved.saved_at, datetime.now(UTC)))
         finding = await _settle(workspace, reader, page, render, renew=renew)
-    warnings = []
+    warnings = list(finding.warnings)
     if saved.url.startswith("http") and comparable(saved.url) != comparable(page.url):
         warnings.append(f"the file says that it was saved from {saved.url}")
     if not is_fresh(render.at):
@@ -167,12 +168,14 @@ async def _judge(reader: PageReader, page: TruthPage, render: Page, *, renew: bo
     if missing:  # a browser disproves the stamp, but a file may only be the wrong one
         checked = page.checked if reading.via == "file" else None
         return finding(outcome="changed", missing=missing, checked=checked)
-    if phrases := await _propose(reader, render):
-        return finding(outcome="proposed", phrases=phrases, checked=render.at)
+    phrases, doubts = await _propose(reader, render)
+    if phrases:
+        return finding(outcome="proposed", phrases=phrases, checked=render.at, warnings=doubts)
     return finding(outcome="unreadable", detail="too little text to choose two phrases from")
 
 
-async def _propose(reader: PageReader, render: Page) -> tuple[str, ...]:
+async def _propose(reader: PageReader, render: Page) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The phrases, and any doubts about them."""
     reading, markup, main, wall = render.reading(), "", "", ""
     if reading.document.format == "html":
         last = render.exchanges[-1]
@@ -182,4 +185,7 @@ async def _propose(reader: PageReader, render: Page) -> tuple[str, ...]:
     if reading.via == "browser" and markup:  # a wall may show the page's opening as a teaser
         plain = await reader.fetch(reading.url)
         wall = plain.reading().document.text if obstacle(plain) else ""
-    return propose_phrases(reading.document, reading.url, markup=markup, main=main, wall=wall)
+    phrases = propose_phrases(reading.document, reading.url, markup=markup, main=main, wall=wall)
+    outside = missing_phrases(phrases, Haystack(main).visible) if markup else ()
+    doubt = "is outside the main content, so a good tool may leave it out"
+    return phrases, tuple(f'"{phrase}" {doubt}' for phrase in outside)

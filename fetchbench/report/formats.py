@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from fetchbench.report.contents import Report
 from fetchbench.report.document import as_json, scorecard_document
 from fetchbench.report.html import html_report
+from fetchbench.report.lanes.rollouts import rollout_records
 from fetchbench.report.markdown import markdown_report
 from fetchbench.report.tidy import csv_report
 
@@ -13,6 +14,8 @@ def json_report(report: Report) -> Iterable[str]:
     document = scorecard_document(report.card)
     if report.public:
         document["mirrors"] = {}
+    elif report.card.lanes:
+        document["rollouts"] = rollout_records(report.card)
     return as_json(document | {"public": report.public, "diagnostics": report.diagnostics}), "\n"
 
 

@@ -11,15 +11,19 @@ from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import title_of
 from fetchbench.report.figures import count, counted, duration, percent, percent_range
+from fetchbench.report.lanes.markdown import lane_blocks
+from fetchbench.report.outside import outside_topics
+from fetchbench.report.outside_markdown import outside_blocks
 from fetchbench.report.summary import PRACTICE_NOTICE, Summary, extent
 from fetchbench.report.terminal.costs import cost_cells, cost_summary
 from fetchbench.report.terminal.screen import one_line
 from fetchbench.report.terminal.verdicts import verdict_counts
+from fetchbench.store.plan import Item
 
 _MOST_LISTED = 20
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Markup, and the parts of a URL or an address by which renderers make it a link.
-_ACTIVE = re.compile(r"[\\`*\[\]()|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
+_ACTIVE = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
 
 
 def markdown_report(report: Report) -> Iterator[str]:
@@ -40,9 +44,12 @@ def _blocks(report: Report) -> Iterator[str]:
             yield _scores(board, [row for row in rows if row.measured], findings)
         if notes := list(_notes(rows, findings)):
             yield _bullets(notes)
-    if report.public and (samples := [*card.questions, *card.pages]):
+    yield from lane_blocks(card, _text)
+    samples: list[Item] = [*card.questions, *card.pages]
+    if report.public and samples:
         yield "### Public samples"
         yield _bullets([f"{_bold(item.id)}: {_text(title_of(item))}" for item in samples])
+    yield from outside_blocks(outside_topics(report.whole, report.outside), _text)
     yield "### The run"
     yield _bullets(list(_about(report)))
     if card.dropped:
@@ -67,7 +74,7 @@ def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
                 f"{row.answered}/{row.n}",
                 duration(row.latency_ms),
                 count(row.context_chars),
-                _text(cost_cells(row.cost)[0]),
+                _priced(cost_cells(row.cost)[0]),
             ]
         )
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
@@ -95,7 +102,7 @@ def _about(report: Report) -> Iterator[str]:
     card = report.card
     yield f"Key: {verdict_counts(card.verdicts)}."
     if any(row.measured for row in card.rows):
-        yield f"Cost: {_text(cost_summary(card.rows))}"
+        yield f"Cost: {_priced(cost_summary(card.rows))}"
     if mirrors := card.run.manifest.settings.mirrors:
         yield f"Our own reads used {counted(len(mirrors), 'mirror')}."
     yield from (f"Take care: {_text(warning)}" for warning in card.warnings)
@@ -109,6 +116,11 @@ def _at_most(items: Sequence[str]) -> list[str]:
 
 def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
+
+
+def _priced(text: str) -> str:
+    """Two tildes would strike through what lies between them."""
+    return text.replace("~", "≈")
 
 
 def _bold(text: str) -> str:

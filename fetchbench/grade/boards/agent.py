@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fetchbench.grade.boards.board import Board, Case, Score
-from fetchbench.grade.boards.texts import text_scores
-from fetchbench.grade.evidence import all_within, find_facts, haystacks_of, share
+from fetchbench.grade.boards.texts import find_in_answer, text_scores
+from fetchbench.grade.evidence import all_within, haystacks_of, share
 from fetchbench.grade.lanes.retrieval import MEASURES, retrieval_marks
 from fetchbench.grade.lanes.sources import (
     KINDS,
@@ -39,7 +39,7 @@ def _mark(case: Case) -> Mark:
     assert isinstance(question, Question)
     trajectory, answered = reply.trajectory or Trajectory(), reply.outcome == "answered"
     texts = haystacks_of(reply.results)
-    found = find_facts(question.facts, texts)
+    found = find_in_answer(question.facts, texts)
     answer = texts[0].text if texts else ""
     sources, items, read_all = source_marks(question, trajectory), None, None
     if not answered:
@@ -118,7 +118,7 @@ AGENT = Board(
     name="agent",
     title="Agent lanes",
     scores=(
-        *text_scores("the final answer"),
+        *text_scores("the final answer: answer match, not accuracy"),
         Score(
             "source",
             "a search returned the primary source, or it was fetched or cited",

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from fetchbench.grade.evidence import Found
 from fetchbench.grade.lanes.sources import is_among, urls_in
 from fetchbench.match import Haystack, values_in
 from fetchbench.model import Fact, Question
+from fetchbench.replies.citations import url_spans
 from fetchbench.replies.lanes.trajectory import Hit
 from fetchbench.replies.reply import BLOCK_BREAK
 
 _URL_PUNCTUATION = re.compile(r"[/?&=#]")
 
 
+@lru_cache(maxsize=64)  # several measures search the same rollout
 def haystack_of(hit: Hit) -> Haystack:
     return Haystack(BLOCK_BREAK.join(filter(None, (hit.title, hit.text))), reduced=hit.reduced)
 
@@ -33,7 +36,7 @@ class Support:
         return [{"kind": kind, "text": text} for kind, text in dict.fromkeys(items)]
 
     def _lacking_values(self, answer: str, found: Found) -> Iterator[tuple[str, str]]:
-        settled = []
+        settled = url_spans(answer)  # a URL is checked whole
         for fact, span in zip(self._facts, found, strict=True):
             if span is None:
                 continue
@@ -41,11 +44,11 @@ class Support:
                 yield "fact", answer[span.start : span.end]
             # The key says that a fact's alternatives are one value, but a regex may match many.
             if not held or fact.regex is None:
-                settled.append(span)
+                settled.append((span.start, span.end))
         for value in values_in(answer):
             number = answer[value.start : value.end]
-            in_a_fact = any(span.start <= value.start and value.end <= span.end for span in settled)
-            if not in_a_fact and not self.holds(Fact((number,))):
+            checked = any(start <= value.start and value.end <= end for start, end in settled)
+            if not checked and not self.holds(Fact((number,))):
                 yield "number", number
 
     def _lacking_urls(self, cited: Sequence[str]) -> list[tuple[str, str]]:

@@ -117,7 +117,8 @@ class _Rollout:
 
     async def _call_provider(self, tool: Tool, asked: str) -> Reply:
         name = self._spec.tools[tool.name]
-        answer = await self._services.others[name](Task(**{tool.argument: asked}), self._timed_slot)
+        task = Task(query=asked) if tool.name == "search" else Task(url=asked)
+        answer = await self._services.others[name](task, self._timed_slot)
         self._wire.exchanges += [
             msgspec.structs.replace(exchange, step=tool.name) for exchange in answer.exchanges
         ]

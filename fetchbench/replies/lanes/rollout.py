@@ -50,7 +50,7 @@ def read_rollout(
         end = Reply(outcome="failed", reason="the model paused, and never finished its turn")
     last = _last_message(turns) if end.outcome == "answered" else []
     metered = [turn.tokens for turn in turns if turn.tokens]
-    tokens = sum(metered, Tokens()) if len(metered) == len(turns) else None
+    tokens = sum(metered, Tokens()) if turns and len(metered) == len(turns) else None
     charges.append(_token_cost(tokens, spec.token_prices))
     if billed := sum(turn.billed_searches for turn in turns):
         charges.append(None if spec.search_price is None else billed * spec.search_price)
@@ -61,7 +61,7 @@ def read_rollout(
         cited_sites=tuple(dict.fromkeys(site for turn in last for site in turn.cited_sites)),
         shown=_shown(spec, steps),
         could_search=spec.can_search,
-        tokens=tokens if turns else None,
+        tokens=tokens,
         cost=None if None in charges else sum(filter(None, charges), 0.0),
         notes=_notes(last),
     )

@@ -10,7 +10,7 @@ from fetchbench.model import Question
 from fetchbench.replies import reply_of
 from fetchbench.replies.lanes.trajectory import Hit, Step, Trajectory
 from fetchbench.report.excerpts import Piece, highlighted
-from fetchbench.report.figures import counted, dollars
+from fetchbench.report.figures import counted, dollars, duration
 from fetchbench.store import Run
 
 _ROOM_FOR_A_RESULT, _ROOM_FOR_THE_ANSWER = 160, 600
@@ -79,6 +79,8 @@ def _notes(trajectory: Trajectory) -> Iterator[str]:
         yield "this route hides the text that the model read"
     if trajectory.could_search and not trajectory.searches:
         yield "it did not search"
+    if trajectory.duration_ms is not None:
+        yield f"{duration(trajectory.duration_ms)} by its own clock"
     if tokens := trajectory.tokens:
         yield f"{counted(tokens.input, 'token')} in, {tokens.output:,} out"
     if trajectory.cost is not None:

@@ -15,8 +15,9 @@ class AnthropicConversation(Conversation):
     VENDOR = "https://api.anthropic.com"
 
     def headers(self) -> dict[str, str]:
+        """The SDK sends the key as a bearer token, and older gateways know only `x-api-key`."""
         key = {"x-api-key": self.spec.api_key} if self.spec.api_key else {}
-        return {"anthropic-version": _VERSION} | key
+        return super().headers() | key | {"anthropic-version": _VERSION}
 
     def path(self) -> str:
         return "/v1/messages"

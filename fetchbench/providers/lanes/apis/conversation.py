@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-import orjson
+import msgspec
 
 from fetchbench.net.client import Request
 from fetchbench.providers.lanes.tools import TOOLS, Told
@@ -28,7 +28,8 @@ class Conversation(ABC):
         headers = {"content-type": "application/json"} | self.headers()
         headers |= {name.lower(): value for name, value in spec.headers.items()}
         url = (spec.base_url or self.VENDOR).rstrip("/") + self.path()
-        return Request("POST", url, headers, orjson.dumps(self.body(calls_left) | spec.body), MODEL)
+        body = msgspec.json.encode(self.body(calls_left) | spec.body)
+        return Request("POST", url, headers, body, MODEL)
 
     def opening(self, question: str) -> list[Json]:
         return [{"role": "user", "content": question}]

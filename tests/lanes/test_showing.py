@@ -1,0 +1,104 @@
+"""A small matrix, from bench.toml to the terminal, the JSON and the reports."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.lanes.models import PATHS, lane, parrot, says, searches
+from tests.loopback import Server
+from tests.workspaces import Bench, question, results, search_provider, unwrapped
+
+HOSTILE = "<script>alert(1)</script>"
+RULE = {"default": "m-old", "challenger": "m-new", "score": "full"}
+
+
+@pytest.fixture(scope="module")
+def matrix(tmp_path_factory):
+    """The new index has every answer, and the old one only the first."""
+    with Server({PATHS["chat"]: parrot}) as server:
+        source = server.add("/pricing", "<p>Team is $12 per seat.</p>")
+        today = datetime.now(UTC).date()
+
+        def old(request):
+            price = "$12" if "q0" in request.json["query"] else "$10"
+            return results({"url": f"https://old.example/{HOSTILE}", "text": f"Stale {price}"})
+
+        new = results({"url": source, "text": "Fresh $12", "date": str(today)})
+        providers = {
+            "old": search_provider(server.add("/old", old)),
+            "new": search_provider(server.add("/new", new)),
+            "m": lane(server, search=["none", "old", "new"]),
+        }
+        providers["new"]["fields"]["published"] = "date"
+        questions = [
+            question(f"q{n}", source, "$12", event_date=today - timedelta(days), public=n == 1)
+            for n, days in enumerate([3, 3, 20, 400, 400, 400, 400])
+        ]
+        bench = Bench(tmp_path_factory.mktemp("matrix")).write(questions, providers, decision=RULE)
+        bench("run", "-p", "m-none", "-p", "m-old", "-p", "m-new")
+    return bench.write(questions, providers, decision=RULE | {"min_questions": 99})
+
+
+def test_the_json_has_the_analysis_under_the_rule_that_was_frozen(matrix):
+    document = matrix.json("grade")
+    lanes = document["lanes"]
+    assert (lanes["decision"]["outcome"], lanes["decision"]["use"]) == ("drop", "m-new")
+    assert [(d["a"], d["b"], d["both"], d["only_a"]) for d in lanes["duels"]] == [
+        ("m-new", "m-old", 1, 6)
+    ]
+    old = lanes["by_lane"]["m-old"]
+    assert (old["gain"]["over"], old["gain"]["difference"]) == ("m-none", pytest.approx(1 / 7))
+    assert [(s["label"], s["n"]) for s in old["by_searches"]] == [("1", 7)]
+    ages = [(s["label"], s["n"], s["gain"]) for s in old["by_event_age"]]
+    assert ages == [("up to a week", 2, 0.5), ("up to a month", 1, 0), ("over a year", 4, 0)]
+    assert lanes["triage"][0]["questions"]["lacked_fact"] == ["q0"]
+    assert document["boards"]["agent"][0]["temporal_grounding"] == 1
+
+
+def test_the_terminal_gives_the_gist(matrix):
+    printed = unwrapped(matrix("grade").stdout)
+    assert "m-new +100 and m-old +14" in printed
+    assert "Decision: Drop m-old: m-new wins or ties every class." in printed
+
+
+def report(bench, *options):
+    bench("report", "-o", bench.root / "out", *options)
+    return (bench.root / "out").read_text(encoding="utf-8")
+
+
+def test_the_json_report_has_each_rollout(matrix):
+    rollouts = json.loads(report(matrix, "--format", "json"))["rollouts"]
+    stale = next(r for r in rollouts if (r["provider"], r["id"]) == ("m-old", "q1"))
+    assert (len(rollouts), stale["answer"], stale["answer_coverage"]) == (21, "Stale $10", 0)
+
+
+def test_a_disagreement_opens_onto_both_trajectories(matrix):
+    section = report(matrix, "--format", "html").partition('id="lanes"')[2].split("</section>")[0]
+    assert section.count('class="disagreement"') == 6
+    assert section.count('class="trajectory"') == 12
+    assert "Fresh <mark>$12</mark>" in section
+    assert "Stale $10" in section
+    assert HOSTILE not in section
+
+
+@pytest.mark.parametrize("format", ["html", "md", "json"])
+def test_a_public_report_keeps_the_decision_and_withholds_the_rest(matrix, format):
+    text = report(matrix, "--format", format, "--public")
+    assert "m-new wins or ties every class" in text
+    for private in ('"q2"', "about q2", ">q2", " q2", "Stale", "Fresh", "old.example"):
+        assert private not in text
+
+
+def test_explain_tells_the_rollout_and_names_what_is_unsupported(scene):
+    answer = "<answer>$12 for 5 seats</answer> https://made-up.example/a"
+    scene.run("chat", searches("chat"), says("chat", answer))
+    printed = unwrapped(scene.bench("explain", "latest", "price", "lane").stdout)
+    assert f"search harbor price {scene.source} (the source) Pricing Team is «$12»" in printed
+    assert "unsupported: the number 5 unsupported: the url https://made-up.example/a" in printed
+
+
+def test_a_rule_must_name_lanes(scene):
+    providers = scene.providers | {"m": lane(scene.server, search=["none", "web"])}
+    scene.bench.write([], providers, decision={"default": "m-web", "challenger": "web"})
+    assert 'challenger = "web" is not an agent lane' in unwrapped(scene.bench("run", exit=2).stderr)

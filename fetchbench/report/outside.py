@@ -11,6 +11,12 @@ from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.figures import counted, percent
 from fetchbench.workspace.figures import Badge, Listed, OutsideBoard, same_name
 
+CAUTION = (
+    "fetchbench has not checked the figures that others published. Each board has its own "
+    "questions and method, so compare down a column and never across. A vendor’s figure stands "
+    "only beside an independent one, and never orders a list."
+)
+
 _TRUST: tuple[Badge, ...] = ("measured", "independent", "vendor")
 
 

@@ -84,6 +84,8 @@ def _read(table: dict[str, Any]) -> OutsideBoard | list[Mistake]:
     table = map_strings(table, _spaced)
     if isinstance(badge := table.get("badge"), str):
         table["badge"] = badge.lower().replace("-", " ").replace("_", " ")
+    if dotted := next(_dotted_names(table.get("scores")), None):
+        return [Mistake(("scores",), f'has a name with a dot. Write it in quotes: "{dotted}".')]
     fields, mistakes = tidy(table, OutsideBoard)
     if mistakes:
         return mistakes
@@ -91,6 +93,13 @@ def _read(table: dict[str, Any]) -> OutsideBoard | list[Mistake]:
     if mistakes := [Mistake((field,), complaint) for field, complaint in _breaches(board)]:
         return mistakes
     return msgspec.structs.replace(board, scores={_spaced(n): v for n, v in board.scores.items()})
+
+
+def _dotted_names(scores: Any) -> Iterator[str]:
+    """TOML reads You.com = 1 as a table named You."""
+    for name, value in scores.items() if isinstance(scores, dict) else ():
+        if isinstance(value, dict):
+            yield from (f"{name}.{rest}" for rest in value)
 
 
 def _spaced(text: str) -> str:

@@ -3,12 +3,17 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 import zipfile
 
 import pytest
 
-from tests.workspaces import Bench, results
+from fetchbench import load_workspace
+from fetchbench.record.planning import new_manifest
+from fetchbench.store.writer import create_run
+from fetchbench.workspace.presets import describe_presets
+from tests.workspaces import Bench, question, results
 
 
 @pytest.fixture
@@ -56,6 +61,15 @@ def test_it_regrades_elsewhere_to_the_same_bytes(bench, bundle, elsewhere, serve
     gc.collect()
     assert len(server.requests) == requests
     assert [*elsewhere.root.iterdir(), *(tmp_path / "temporary").iterdir()] == []
+
+
+def test_reviews_travel_with_it(bench, folder, elsewhere):
+    review = b'{"answer":"0","question":"q0","verdict":"wrong","at":"2026-11-07T18:00:00Z"}\n'
+    (folder / "reviews.jsonl").write_bytes(review)
+    bundle = bench.json("export")["bundle"]
+    assert members(bundle)["reviews.jsonl"] == review
+    repack(bundle, members(bundle) | {"reviews.jsonl": review.replace(b"wrong", b"correct")})
+    assert "reviews.jsonl does not match" in elsewhere("grade", bundle, exit=2).stderr
 
 
 def test_it_depends_on_the_run_alone(bench, folder, bundle):
@@ -149,6 +163,28 @@ def test_a_mapping_cannot_multiply_a_reply(bundle, elsewhere, path):
     manifest["settings"]["providers"]["mine"]["results"] = path
     repack(bundle, {"run.json": json.dumps(manifest).encode(), "records.jsonl": b""}, rehash=True)
     assert '"results" of mine is not a JMESPath' in elsewhere("grade", bundle, exit=2).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the ceiling")
+def test_memory_has_a_ceiling_for_as_long_as_the_command_runs(bench, bundle, monkeypatch):
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    monkeypatch.setattr("fetchbench.grade.grading.grade", lambda *_: bytes(5 * 2**30))
+    assert "Out of memory" in bench("grade", bundle, exit=2).stderr
+    assert resource.getrlimit(resource.RLIMIT_DATA) == before
+
+
+def test_every_preset_is_within_the_limits(bench):
+    providers = {
+        f"{preset.name}-{profile.name}": {"use": preset.name, "profile": profile.name}
+        for preset in describe_presets()
+        for profile in preset.profiles
+        if preset.kind != "agent" and preset.name != "fts5-search"
+    }
+    workspace = load_workspace(bench.write([question("q", None, "1")], providers).root)
+    create_run(bench.root, new_manifest(workspace, (), unverified=False))
+    bench("export")
 
 
 def test_export_overwrites_nothing_but_a_zip(bench, folder):

@@ -42,12 +42,16 @@ def rig():
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
     with (
+        pytest.MonkeyPatch.context() as patch,
         asyncio.Runner() as runner,
         Server() as site,
         Server() as partner,
         Server() as private,
         Server(tls=tls) as self_signed,
     ):
+        # The settling rule at a quicker pace. tests/blocked runs it at its own.
+        patch.setattr("fetchbench.net.browser.visit._QUIET", 0.3)
+        patch.setattr("fetchbench.net.browser.visit._POLL", 0.1)
         rig = Rig(runner, site, partner, private, self_signed)
         yield rig
         runner.run(rig.browser.__aexit__())

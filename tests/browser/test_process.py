@@ -12,6 +12,7 @@ import pytest
 from fetchbench.errors import InputError
 from fetchbench.net.browser import Browser, BrowserUnavailable, find_browser
 from tests.chromium import CHROMIUM, LoopbackOnly, needs_browser
+from tests.loopback import Response
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-ins are shell scripts")
 
@@ -69,8 +70,8 @@ def test_a_page_is_tried_again_when_the_browser_dies(tmp_path, server):
     def kill_the_first_time(request):
         if len(server.hits("/")) == 1:
             os.kill(int(pid.read_text(encoding="utf-8")), signal.SIGKILL)
-        return "<p>Survived"
+        return Response(b"Survived", headers={"Content-Type": "text/plain"})
 
     rendering = render(program(tmp_path / "chromium", script), server.add("/", kill_the_first_time))
-    assert "Survived" in rendering.html
+    assert rendering.download == b"Survived"
     assert len(server.hits("/")) == 2

@@ -42,7 +42,7 @@ def test_text_comes_from_shadow_trees_frames_and_closed_details(rig):
 
 
 def test_waits_for_a_slow_request_but_not_for_a_clock_or_polling(rig):
-    rig.site.add("/slow", lambda _: time.sleep(1.6) or "late text")
+    rig.site.add("/slow", lambda _: time.sleep(0.8) or "late text")
     page = """<p>Menu of the day, served until two.</p><p id=out></p><p id=clock></p><script>
         fetch("/slow").then(r => r.text()).then(t => out.textContent = t);
         setInterval(() => { clock.textContent = Date.now(); fetch("/poll?" + Date.now()) }, 300);
@@ -52,19 +52,19 @@ def test_waits_for_a_slow_request_but_not_for_a_clock_or_polling(rig):
 
 
 def test_wait_and_until_outlast_a_silent_timer(rig):
-    page = "<p id=out>Early text<script>setTimeout(() => out.textContent = 'Later', 2000)</script>"
+    page = "<p id=out>Early text<script>setTimeout(() => out.textContent = 'Later', 900)</script>"
     url = rig.site.add("/timer", page)
     waited, awaited, never = rig.together(
-        rig.start(url, wait=1.5),
+        rig.start(url, wait=1.2),
         rig.start(url, until=lambda html: ">Later" in html),
-        rig.start(url, until=lambda html: False, deadline=5),
+        rig.start(url, until=lambda html: False, deadline=3.6),
     )
     assert [text_of(waited), text_of(awaited), text_of(never)] == ["Later"] * 3
 
 
 def test_a_challenge_that_reloads_gives_the_real_page_and_its_cookie_is_not_kept(rig):
     challenge = """<h1>Checking your browser</h1><script>
-        setTimeout(() => { document.cookie = "passed=1"; location.reload() }, 1500)</script>"""
+        setTimeout(() => { document.cookie = "passed=1"; location.reload() }, 700)</script>"""
     url = rig.site.add(
         "/guarded", lambda r: "<p>Real page" if r.headers["Cookie"] else Response(challenge, 403)
     )

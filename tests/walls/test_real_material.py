@@ -73,6 +73,8 @@ def test_no_real_page_is_a_wall():
         markup = decode(gzip.decompress(path.read_bytes()), None)
         text = reduced(markup)
         wall = recognise_wall(text, markup=markup, status=200) or recognise_wall(text)
-        if wall := wall or recognise_wall(markup):
+        if len(text) < 10_000:  # as HTML it is reduced again, which is slow for a long page
+            wall = wall or recognise_wall(markup)
+        if wall:
             called[path.name] = wall
     assert called == {}

@@ -24,7 +24,18 @@ _TO_START = 60
 _TO_CLOSE = 5
 _BEYOND_DEADLINE = 15  # to open a context and take a screenshot
 
+_FEATURES_OFF = (
+    # Each context has a window, and these give it an address bar that costs more than the page.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "SpareRendererForSitePerProcess",
+    # Chromium heeds only the last such list, so this repeats what we need of Playwright's.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+    "PreconnectToSearch,Translate,msForceBrowserSignIn",
+)
 _FLAGS = (
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

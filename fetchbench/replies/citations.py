@@ -15,26 +15,29 @@ _LINK = rf"\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]{_TARGET}"
 _NUMBER = r"(?:\^|(?:web|page|news|source|ref|doc|cite|citation)[: _] ?)?[1-9]\d{0,2}"
 _NUMBERS = rf"{_NUMBER}(?: ?[,;–-] ?{_NUMBER})*+"
 _MARKER = rf"(?:\[\[{_NUMBERS}\]\]|\\?\[{_NUMBERS}\\?\]|\[\^[\w-]++\])(?:{_TARGET})?"
-_LABEL = r"(?:sources?|references?|citations?|footnotes|works cited|bibliography)"
+_LABEL = r"(?:sources?|references?|citations?|footnotes|works cited|bibliography|further reading)"
+_POINTER = rf"(?:{_LINK}|{_MARKER}|{_URL.pattern})"
 
-_TAGS = re.compile(
-    r"<(citations?|usage|sources|references|enum_item)(?:\s[^<>]*+)?(?<!/)>"
-    r"(?:(?!<\1[\s>]).)*?</\1>"
-    r"|<(?:citation|usage)>\s*+\{[^<]*+\Z|\ue200[^\ue200\ue201]*+\ue201",
-    re.DOTALL | re.IGNORECASE,
+# A vendor's own tag holds JSON, which may quote anything, and may be cut off at the end.
+_VENDOR_TAGS = re.compile(
+    r"<(citation|usage|enum_item)>\s*+\{(?:(?!<\1>).)*?(?:</\1>|\Z)|\ue200[^\ue200\ue201]*+\ue201",
+    re.DOTALL,
 )
+_TAGS = r"<(citations?|sources|references)(?:\s[^<>]*+)?(?<!/)>(?s:(?!<\1[\s>]).)*?</\1>"
 _ASIDES = (
     rf"\((?:{_LINK}[,; ]*+)++\)"  # ([Pricing](https://...))
     rf"|\({_LABEL}:(?:{_LINK}|[^()\n])*+\)|\[{_LABEL}:[^\[\]\n]*+\](?:{_TARGET})?"
+    rf"|(?<=[.!?] )[*_]*+{_LABEL}[*_]*+:[^.\n]{{0,120}}?{_POINTER}(?:[,; ]*+{_POINTER})*+"
     r"|【[^【】\n]*†[^【】\n]*+】|【\d++(?:[,:] ?\d++)*+】"
     rf"|<sup>(?:{_MARKER})++</sup>"
+    rf"|(?:(?<=[a-z]{{3}})|(?<=[.,;]))<sup>{_NUMBERS}</sup>"  # but not 10<sup>6</sup>
 )
-_IN_PROSE = re.compile(rf"[ \t]?(?:{_ASIDES}|{_MARKER})", re.IGNORECASE)
+_IN_PROSE = re.compile(rf"[ \t]?(?:{_TAGS}|{_ASIDES}|{_MARKER})", re.IGNORECASE)
 # In documentation, argv[1] and [3, 4] are more often code than citations.
 _IN_DOCS = re.compile(
     rf"[ \t]?(?:{_ASIDES})|(?:(?<![=:,]) |(?<=[.!?]))(?:(?!\[\d++,){_MARKER})++", re.IGNORECASE
 )
-_ANY_LINK = re.compile(rf"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]{_TARGET}")
+_ANY_LINK = re.compile(rf"!?\[((?:[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]{_TARGET}")
 
 _HEADING = re.compile(
     rf"[#>*_ \t]*+{_LABEL}(?: used| consulted| cited)?[*_ ]*+(?::[*_ ]*+(?P<rest>.*))?", re.I
@@ -43,16 +46,15 @@ _ITEM = re.compile(r"\s*+(?:[-*•+]\s|\d++[.)]\s|\[\^?\d++\])")
 _DEFINITION = re.compile(
     r"\s*+(?:[-*] )?(?:\[\^[\w-]++\]:|\[[^\]]++\]: *<?https?://|\[\d++\][: ].*https?://)"
 )
-_CLOSING_SOURCE = re.compile(rf"(?<=[.!?]) [*_]*+{_LABEL}[*_]*+:(?=.*(?:https?://|\[\d))", re.I)
 _POINTS_AWAY = re.compile(r"https?://|\[\^?\d|\]\(|\w\.(?:com|org|net|io|dev|gov|edu)\b|\w\.\w++/")
 
 
 def without_citations(text: str, *, docs: bool = False) -> str:
     """No markers, link targets, citation tags or source lists. Code is left as it is."""
     inline = _IN_DOCS if docs else _IN_PROSE
-    untagged = _TAGS.sub(lambda tag: tag[0] if _is_code(tag, docs) else "", text)
+    untagged = _VENDOR_TAGS.sub(_gap, text)
     pieces = _CODE.split("\n".join(_without_source_lines(untagged.split("\n"))))
-    pieces[::2] = [_ANY_LINK.sub(r"\1", inline.sub("", prose)) for prose in pieces[::2]]
+    pieces[::2] = [_ANY_LINK.sub(r"\1", inline.sub(_gap, prose)) for prose in pieces[::2]]
     return "".join(pieces).strip()
 
 
@@ -65,11 +67,9 @@ def url_spans(text: str) -> list[Span]:
     return [found.span() for found in _BARE_URL.finditer(text) if found["url"]]
 
 
-def _is_code(tag: re.Match[str], docs: bool) -> bool:
-    """A Maven file has <sources> too. A vendor's own tag holds JSON, wherever it falls."""
-    if re.match(r"<\w+>\s*\{|\ue200", tag[0]):
-        return False
-    return docs or tag.string.count("`", 0, tag.start()) % 2 == 1
+def _gap(citation: re.Match[str]) -> str:
+    """The words on either side of a citation must not run together."""
+    return " " if citation.string[citation.end() : citation.end() + 1].isalnum() else ""
 
 
 def _without_source_lines(lines: list[str]) -> Iterator[str]:
@@ -81,8 +81,7 @@ def _without_source_lines(lines: list[str]) -> Iterator[str]:
             at += length
             yield ""
             continue
-        closing = None if fenced else _CLOSING_SOURCE.search(line)
-        yield line[: closing.start()] if closing else line
+        yield line
         at, begun = at + 1, begun or bool(line.strip())
 
 
@@ -106,4 +105,9 @@ def _source_list_length(lines: list[str], start: int, begun: bool) -> int:
 def _continues_list(line: str, previous: str) -> bool:
     if not line.strip() or line[0] in " \t" or _ITEM.match(line):
         return True
-    return bool(_URL.match(line) or _ANY_LINK.match(line) or (previous and _URL.search(line)))
+    return bool(_URL.match(line) or _ANY_LINK.match(line) or (previous.strip() and _is_name(line)))
+
+
+def _is_name(line: str) -> bool:
+    """A title or an address, where a sentence would be more of the answer."""
+    return _URL.search(line) is not None or not line.rstrip().endswith((".", "`", ":"))

@@ -53,7 +53,7 @@ def _mark(case: Case) -> Mark:
         scores={"facts": share(found), "full": all_within(found)},
         found=found,
         context_chars=sum(text.length for text in texts),
-        details=_resolution(case, found),
+        details={"cached": case.reply.cached} | _resolution(case, found),
     )
 
 
@@ -69,8 +69,19 @@ def _resolution(case: Case, found: Found) -> dict[str, Any]:
     return {"resolved": resolved, "miss": miss}
 
 
+def _summarise_fetch(marks: Sequence[Mark]) -> dict[str, Any]:
+    """Null for a provider that never says whether it served a stored copy."""
+    flags = [mark.details["cached"] for mark in marks if mark.details["cached"] is not None]
+    return {"cached": sum(flags) if flags else None}
+
+
+def _remark_on_fetch(details: dict[str, Any]) -> list[str]:
+    cached = details["cached"]
+    return [f"served {cached} from its cache, which is quicker and may be stale"] if cached else []
+
+
 def _summarise_docs(marks: Sequence[Mark]) -> dict[str, Any]:
-    if not (looked_up := [mark for mark in marks if mark.details]):
+    if not (looked_up := [mark for mark in marks if "miss" in mark.details]):
         return {}
     misses = Counter(mark.details["miss"] for mark in looked_up)
     wrong = [mark for mark in looked_up if mark.details["miss"] == "wrong_library"]
@@ -91,6 +102,8 @@ FETCH = Board(
     title="Fetch",
     scores=text_scores("the text returned for the source"),
     mark=_mark,
+    summarise=_summarise_fetch,
+    remark=_remark_on_fetch,
 )
 ANSWER = Board(
     name="answer",

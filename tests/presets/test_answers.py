@@ -1,0 +1,92 @@
+"""An answer is graded without its citations, whoever gave it."""
+
+import pytest
+
+from fetchbench.replies.citations import cited_urls, without_citations
+from tests.workspaces import question, row
+
+LINK = "https://a.example/2024"
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        *("[12]", " [12]", "[1][2]", " [1, 2]", "[3–5]", "[[1, 2]]", "[^4]", "[^note]", r"\[12\]"),
+        *("[web:3]", "【4:0†source】", "【12】", "<sup>[7]</sup>", "<sup>7</sup>"),
+        *(f"[12]({LINK})", f" [[12]]({LINK})", f" ([2024 plans]({LINK}), [b]({LINK}_(c)))"),
+        *(" (Source: Plans 2024)", f" (source: [Plans]({LINK}))", " [Source: Plans 2024]"),
+        *('<citation>{"number": 12}</citation>', '<usage>{"cost": 12}</usage>'),
+        *('<citation id="1">Plans 2024</citation>', "\ue200cite\ue202turn0search12\ue201"),
+    ],
+)
+def test_an_inline_citation_goes(citation):
+    assert without_citations(f"It lasts 14 days{citation} in all.") == "It lasts 14 days in all."
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        f"\n\nSources:\n1. Plans 2024 {LINK}\n2. Other",
+        "\n\n**Sources:**\n\n1. Plans 2024\n2. Other\n",
+        f"\r\n\r\n## References\r\n- [Plans 2024]({LINK})\r\n",
+        f"\n\n### Citations\n[1] Plans 2024\n    {LINK}",
+        f"\nSources:\nPlans 2024 - {LINK}\nOther - {LINK}",
+        "\n\nSources:\nPlans 2024\nOther",
+        f"\n\nSource: Plans 2024, {LINK}",
+        f" Sources: [Plans 2024]({LINK})",
+        f'\n\n[1]: {LINK} "Plans 2024"\n[^2]: Plans 2024',
+        f"\n\n[1] Plans 2024. {LINK}",
+        '<usage>{"cost": 12',
+    ],
+)
+def test_a_closing_list_of_sources_goes(ending):
+    assert without_citations(f"It lasts 14 days.{ending}") == "It lasts 14 days."
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Read `argv[1]`, or items[0], since [2024].",
+        "```\nshape = [3, 4]\nSources:\n- https://a.example\n<sources>x</sources>\n```",
+        "Sources: Kafka and S3.",
+        "Sources:\n- Kafka\n- S3",
+        "It has these data sources:\n- Kafka\n- S3",
+        "Call handlers[name](event).",
+        "It holds 10<sup>6</sup> rows, or 4 m<sup>2</sup>.",
+        "The usage is <usage> and more.",
+    ],
+)
+def test_what_only_looks_like_a_citation_stays(answer):
+    assert without_citations(answer) == answer
+
+
+def test_a_link_keeps_its_words_and_text_after_a_list_stays():
+    answer = f"It lasts [14 days]({LINK}).\n\nSources:\n- {LINK}\n\nPro costs $20."
+    assert without_citations(answer) == "It lasts 14 days.\n\n\nPro costs $20."
+    assert cited_urls(answer) == [LINK, LINK]
+
+
+def test_a_source_between_two_sentences_takes_neither():
+    answer = f"It lasts 14 days. Source: Plans 2024 {LINK}. Pro costs $20 [2]."
+    assert without_citations(answer) == "It lasts 14 days. Pro costs $20."
+
+
+def test_the_words_round_a_marker_stay_apart():
+    assert without_citations("Since v2[1]4 seats [2]are free.") == "Since v2 4 seats are free."
+
+
+def test_docs_keep_brackets_that_may_be_code():
+    text = f"Source: {LINK}\n\nUse argv[1] with shape [3, 4]. It waits [12] seconds.[3]"
+    assert without_citations(text, docs=True) == "Use argv[1] with shape [3, 4]. It waits seconds."
+
+
+def test_a_users_own_answer_provider_scores_nothing_from_citations(bench, server):
+    page = "<p>In 2024, 12 seats at https://api.example/v2 for 14 days.</p>"
+    said = f"Call https://api.example/v2 for 14[3] days [12]. See {LINK} too."
+    provider = {"kind": "answer", "url": server.add("/ask", {"answer": said})}
+    provider |= {"body": {"q": "{query}"}, "fields": {"text": "answer"}}
+    facts = {"marker": "12", "url": "2024", "split": "14 days", "address": "api.example/v2"}
+    asked = [question(id, server.add("/", page), fact) for id, fact in facts.items()]
+    assert row(bench.write(asked, {"sage": provider}).json("run"), "sage", "answer")["n"] == 4
+    found = [id for id in facts if "found " in bench("explain", "latest", id).stdout]
+    assert found == ["split", "address"]

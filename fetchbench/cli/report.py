@@ -73,18 +73,20 @@ def report(
     form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
     key = load_questions([context.given_path(path) for path in keys]) if keys else None
     run = context.stored_run(run_name)
-    if output is None and (form == "html" or then_open):
-        output = default_path(context.folder(), run, form, public=public)
-    elif output is not None:
+    if output is not None:
         _check_target(output, run, then_open=then_open)
     warn_if_old(run)
     outside = load_figures(context.folder())
     pieces = FORMATS[form](prepare(grade(run, key), public=public, outside=outside))
-    if output is None or output == Path("-"):
-        for piece in pieces:
-            click.echo(piece.encode("utf-8"), nl=False)
+    if output is None and (form == "html" or then_open):
+        output = default_path(context.folder(), run, form, public=public)
+        write_report(output, pieces)
+    elif output is None or _is_stream(output):
+        with click.open_file(output or "-", "wb") as stream:
+            stream.writelines(piece.encode("utf-8") for piece in pieces)
         return
-    write_report(output, pieces)
+    else:  # a link that the user named leads where they meant
+        write_report(output.resolve() if output.is_symlink() else output, pieces)
     click.echo(output)
     if then_open:
         _open(output)
@@ -97,10 +99,6 @@ def default_path(root: Path, run: "Run", form: str = "html", *, public: bool = F
 
 def write_report(path: Path, pieces: Iterable[str]) -> None:
     """A failure leaves the earlier file whole, and a link is replaced rather than followed."""
-    if path.is_char_device() or path.is_fifo():
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            stream.writelines(pieces)
-        return
     import secrets
 
     partial = path.with_name(f".{secrets.token_hex(4)}.partial")
@@ -118,10 +116,14 @@ def write_report(path: Path, pieces: Iterable[str]) -> None:
         ) from None
 
 
+def _is_stream(output: Path) -> bool:
+    return output == Path("-") or output.is_char_device() or output.is_fifo()
+
+
 def _check_target(output: Path, run: "Run", *, then_open: bool) -> None:
     from fetchbench.store.run import BLOBS, MANIFEST, RECORDS
 
-    if then_open and output == Path("-"):
+    if then_open and _is_stream(output):
         raise InputError("--open needs a file. Name one with -o, or leave -o out.")
     parts = [(run.folder / name).resolve() for name in (MANIFEST, RECORDS, BLOBS)]
     if any(output.resolve().is_relative_to(part) for part in parts):

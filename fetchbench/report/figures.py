@@ -29,6 +29,15 @@ def dollars(amount: float | None) -> str:
     return f"${amount:,.{max(2, 1 - floor(log10(amount)))}f}"
 
 
+def dollars(amount: float | None) -> str:
+    """Cents, or two significant figures of a smaller sum, so that only nothing reads as $0."""
+    if amount is None:
+        return "unknown"
+    if amount == 0:
+        return "$0"
+    return f"${amount:,.{max(2, 1 - floor(log10(amount)))}f}"
+
+
 def count(number: float | None) -> str:
     return NOT_APPLICABLE if number is None else f"{number:,.0f}"
 

@@ -10,6 +10,8 @@ from fetchbench.report.figures import counted, listed, percent, points
 
 PRACTICE_NOTICE = "Practice data: a fictional web and stand-in providers. No vendor was measured."
 
+_MOST_NAMED = 3
+
 
 class Summary:
     """Providers' names go through `named`, to be escaped or marked. All other words are ours."""
@@ -44,7 +46,7 @@ class Summary:
         if len(ranked) != 1:
             return self.standings(board) or ["No provider is ranked."]
         name = self._named(ranked[0].provider)
-        return [f"{name} scores {_result(ranked[0])}, with no rival to rank it against."]
+        return [f"{name} is the only provider ranked, with {_result(ranked[0])}."]
 
     def _lead(self, board: Board, ranked: Sequence[Row], pairs: Sequence[Pair]) -> Iterator[str]:
         first, rest = ranked[0], ranked[1:]
@@ -64,7 +66,9 @@ class Summary:
             f"{but}." if level else "."
         )
         if ahead:
-            yield f"It is clearly ahead of {self._names(ahead)}."
+            are_the_rest = len(ahead) > _MOST_NAMED and not (behind or untested)
+            others = f"the other {len(ahead)}" if are_the_rest else self._names(ahead)
+            yield f"It is clearly ahead of {others}."
         if behind:
             yield f"On the {unit_of(board)}s that they share, it is behind {self._names(behind)}."
         if untested:
@@ -100,7 +104,9 @@ def unit_of(board: Board) -> str:
 
 
 def _result(row: Row) -> str:
-    return f"{percent(score_of(row))} of {'pages read' if row.board == 'blocked' else 'facts'}"
+    return (
+        f"{percent(score_of(row))} of {'pages read' if row.board == 'blocked' else 'facts found'}"
+    )
 
 
 def _resolution(board: Board, pairs: Sequence[Pair]) -> Iterator[str]:

@@ -23,6 +23,8 @@ from fetchbench.store.records import BoardName
 
 __all__ = ["BoardFindings", "Diagnostics", "RowFindings", "diagnose"]
 
+_GIVEN_A_URL = ("fetch", "blocked")
+
 
 def diagnose(card: Scorecard) -> Diagnostics:
     return {
@@ -37,13 +39,15 @@ def _board(card: Scorecard, name: BoardName, rows: Sequence[Row]) -> BoardFindin
     pairs = headline_pairs(board, card.pairs)
     items = {id: cell.item for row in rows for id, cell in row.cells.items()}
     strangers = strangers_among(items.values())
+    # Any provider that had to find the answer can clear a key. A fetch tool was handed the page.
+    peers = rows if name == "fetch" else [r for r in card.rows if r.board not in _GIVEN_A_URL]
     return BoardFindings(
         score=board.headline.name,
         tie_groups=tie_groups([row.provider for row in ranked], pairs),
         detectable_gap=usual_detectable_gap(pairs),
         best_by_class=best_by_class(board, ranked),
         fallbacks=fallbacks(card.run, ranked),
-        suspect_keys=tuple(id for id in items if _is_suspect(id, rows)),
+        suspect_keys=tuple(id for id in items if name != "blocked" and _is_suspect(id, peers)),
         rows={row.provider: _row(card.run, row, strangers) for row in rows},
     )
 

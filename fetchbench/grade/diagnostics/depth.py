@@ -39,8 +39,10 @@ def depth_of(reply: Reread) -> Depth:
 
 def _smallest_budget(reply: Reread, fact: Fact, span: Span) -> int | None:
     """The budget is spent in rank order. A fact counts once all of it is inside the cut."""
-    text = reply.graded_texts[span.result]
-    spent = sum(earlier.length for earlier in reply.graded_texts[: span.result])
+    if reply.mark.context_chars <= BUDGETS[0]:
+        return BUDGETS[0]
+    text = reply.text_at(span.result)
+    spent = sum(reply.text_at(earlier).length for earlier in range(span.result))
     for budget in BUDGETS:
         if budget >= reply.mark.context_chars:
             return budget

@@ -1,6 +1,6 @@
 """One graded call, with its reply read again only if something asks for it."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from fetchbench.grade.evidence import Found, facts_of, find_facts, haystacks_of
 from fetchbench.grade.scorecard import Mark
@@ -12,19 +12,28 @@ from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
 from fetchbench.urls import comparable
 
+_comparable = lru_cache(maxsize=8192)(comparable)  # providers return the same URLs
+
 
 class Reread:
     def __init__(self, run: Run, item: Item, mark: Mark) -> None:
         self.run, self.item, self.mark = run, item, mark
         self.facts = facts_of(item)
+        self._texts: dict[int, Haystack] = {}
 
     @cached_property
     def results(self) -> tuple[Result, ...]:
         return reply_of(self.mark.call, self.run.providers).results if self.mark.answered else ()
 
-    @cached_property
+    def text_at(self, rank: int) -> Haystack:
+        """Reducing a text is the costly step, and most questions need only one or two."""
+        if rank not in self._texts:
+            [self._texts[rank]] = haystacks_of([self.results[rank]])
+        return self._texts[rank]
+
+    @property
     def graded_texts(self) -> list[Haystack]:
-        return haystacks_of(self.results[:K])
+        return [self.text_at(rank) for rank in range(min(K, len(self.results)))]
 
     @cached_property
     def found_at_any_rank(self) -> Found:
@@ -52,11 +61,13 @@ class Reread:
     @cached_property
     def source_rank(self) -> int | None:
         """Of the first result that is a `source` or `also` URL, from 1."""
+        if not any(self.mark.urls):
+            return None
         wanted = addresses_of(self.item)
-        ranks = (n for n, url in enumerate(self.mark.urls, 1) if comparable(url) in wanted)
+        ranks = (n for n, url in enumerate(self.mark.urls, 1) if _comparable(url) in wanted)
         return next(ranks, None)
 
 
 def addresses_of(item: Item) -> set[str]:
     urls = (*item.source, *item.also) if isinstance(item, Question) else (item.url,)
-    return set(map(comparable, urls))
+    return set(map(_comparable, urls))

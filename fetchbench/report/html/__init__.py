@@ -9,6 +9,7 @@ SVG with coordinates in percent.
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from inspect import getmembers, isfunction
@@ -46,6 +47,7 @@ def html_report(report: Report) -> Iterator[str]:
     return map(inert, pieces)
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__),

@@ -8,7 +8,8 @@ from fetchbench.report.figures import percent
 
 # A label's size, as a share of the smallest plot that the stylesheet allows.
 _LETTER_WIDTH, _LINE_HEIGHT = 0.026, 0.065
-_LONGEST_LABEL = 20
+_TALL_LINE_HEIGHT, _MOST_DOTS_IF_SHORT = 0.04, 6
+_LONGEST_LABEL = 18
 _SIDES = {"start": 0.0, "end": 1.0}  # how much of a label lies to the left of its anchor
 _CLEARANCE = 0.035
 
@@ -30,13 +31,14 @@ class Dot(NamedTuple):
     reading: str  # its values, in words
     x: float
     y: float
-    label: Label
+    label: Label | None  # where there is no room, the name shows on hovering
     unbeaten: bool  # no other is as good on both axes and better on one
 
 
 class Scatter(NamedTuple):
     ticks: list[Tick]
     dots: list[Dot]
+    is_tall: bool
 
 
 class Curve(NamedTuple):
@@ -63,18 +65,19 @@ def scatter(
     ticks, place = _scale(min(amounts), max(amounts))
     spots = {name: (place(amount), 1 - score) for name, (amount, score) in values.items()}
     taken = [(x - 0.02, x + 0.02, y) for x, y in spots.values()]
+    line = _TALL_LINE_HEIGHT if len(spots) > _MOST_DOTS_IF_SHORT else _LINE_HEIGHT
     dots = [
         Dot(
             name=name,
             reading=f"{percent(values[name][1])} at {written(values[name][0])}",
             x=x,
             y=y,
-            label=_label_near(_shortened(name), x, y, taken),
+            label=_label_near(_shortened(name), x, y, line, taken),
             unbeaten=not any(a <= x and b <= y and (a, b) != (x, y) for a, b in spots.values()),
         )
         for name, (x, y) in spots.items()
     ]
-    return Scatter([Tick(place(tick), written(tick)) for tick in ticks], dots)
+    return Scatter([Tick(place(tick), written(tick)) for tick in ticks], dots, line < _LINE_HEIGHT)
 
 
 def _scale(low: float, high: float) -> tuple[list[float], Callable[[float], float]]:
@@ -89,24 +92,23 @@ def _scale(low: float, high: float) -> tuple[list[float], Callable[[float], floa
     return [step * n for n in range(int(end / step) + 1)], lambda x: x / end
 
 
-def _label_near(text: str, x: float, y: float, taken: list[_Box]) -> Label:
-    """Beside its dot if there is room, or else on the nearest free line. Adds to `taken`."""
-    width, options = len(text) * _LETTER_WIDTH, []
-    for lines in sorted(range(-15, 16), key=abs):
+def _label_near(text: str, x: float, y: float, line: float, taken: list[_Box]) -> Label | None:
+    """Beside its dot if there is room, or else on a free line nearby. Adds to `taken`."""
+    width = len(text) * _LETTER_WIDTH
+    for lines in sorted(range(-5, 6), key=abs):
         for anchor, side in _SIDES.items():
-            label = Label(text, x + _CLEARANCE * (1 - 2 * side), y + lines * _LINE_HEIGHT, anchor)
+            label = Label(text, x + _CLEARANCE * (1 - 2 * side), y + lines * line, anchor)
             left = label.x - side * width
-            if left >= 0 and left + width <= 1.04 and -0.07 <= label.y <= 1:
-                options.append((label, (left, left + width, label.y)))
-    fallback = Label(text, x, y - _LINE_HEIGHT, "middle"), (x, x, y)
-    label, box = next((o for o in options if not _collides(o[1], taken)), fallback)
-    taken.append(box)
-    return label
+            box = left, left + width, label.y
+            is_inside = left >= 0 and left + width <= 1.04 and -line <= label.y <= 1
+            if is_inside and not any(_overlap(box, other, line) for other in taken):
+                taken.append(box)
+                return label
+    return None
 
 
-def _collides(box: _Box, taken: Sequence[_Box]) -> bool:
-    left, right, y = box
-    return any(left < r and lo < right and abs(y - at) < 0.9 * _LINE_HEIGHT for lo, r, at in taken)
+def _overlap(a: _Box, b: _Box, line: float) -> bool:
+    return a[0] < b[1] and b[0] < a[1] and abs(a[2] - b[2]) < 0.9 * line
 
 
 def curves(series: Mapping[str, Mapping[int, float | None]], steps: Mapping[int, str]) -> Curves:

@@ -19,7 +19,7 @@ from fetchbench.store.signature import K
 from fetchbench.urls import without_fragment
 
 # Characters of excerpt. The more cells a run has, the less room each one gets.
-_ROOM_IN_ALL, _LEAST_ROOM, _MOST_ROOM = 4_000_000, 200, 1_500
+_ROOM_IN_ALL, _LEAST_ROOM, _MOST_ROOM = 4_000_000, 200, 1_200
 _ROOM_FOR_A_GLIMPSE, _ROOM_FOR_A_MATCH = 90, 320  # of a search result
 _SCREENSHOT_BYTES = 8 * 2**20
 _LONGEST_URL = 500
@@ -107,7 +107,10 @@ class Panels:
             yield from _matches_only(reply, label)
         elif mark.call.board == "search":
             yield from self._on_page(reply)
-            yield from _results(reply, room)
+            found = self._report.diagnostics["search"].rows[mark.call.provider].search
+            yield from _results(
+                reply, found.source_ranks.get(reply.item.id) if found else None, room
+            )
         elif reply.results:
             yield Passage(label, "", _pieces(reply, 0, max(room, _ROOM_FOR_A_GLIMPSE)))
 
@@ -122,15 +125,15 @@ class Panels:
                 return
 
 
-def _results(reply: Reread, room: int) -> Iterator[Passage]:
-    """All five where there is room. Otherwise those with a match, or else the first."""
+def _results(reply: Reread, source: int | None, room: int) -> Iterator[Passage]:
+    """All five where there is room. Otherwise those that tell most, or else the first."""
     ranks: Sequence[int] = range(len(reply.results[:K]))
+    telling = [rank for rank in ranks if _spans(reply, rank) or source == rank + 1]
     if room < _ROOM_FOR_A_MATCH + K * _ROOM_FOR_A_GLIMPSE:
-        ranks = [rank for rank in ranks if _spans(reply, rank)] or ranks[:1]
+        ranks = telling or ranks[:1]
     for rank in ranks:
-        label = f"{rank + 1}. The source" if reply.source_rank == rank + 1 else f"{rank + 1}."
-        is_telling = _spans(reply, rank) or reply.source_rank == rank + 1
-        share = min(room, _ROOM_FOR_A_MATCH) if is_telling else _ROOM_FOR_A_GLIMPSE
+        label = f"{rank + 1}. The source" if source == rank + 1 else f"{rank + 1}."
+        share = min(room, _ROOM_FOR_A_MATCH) if rank in telling else _ROOM_FOR_A_GLIMPSE
         url = reply.results[rank].url
         url = url if len(url) <= _LONGEST_URL else f"{url[:80]} …"
         yield Passage(label, url, _pieces(reply, rank, share))

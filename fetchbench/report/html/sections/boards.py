@@ -4,7 +4,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from fetchbench.grade.boards import BOARDS
-from fetchbench.grade.boards.board import Board
+from fetchbench.grade.boards.board import Board, Score
 from fetchbench.grade.diagnostics import BoardFindings
 from fetchbench.grade.diagnostics.ties import against, headline_pairs
 from fetchbench.grade.scorecard import Pair, Row
@@ -22,6 +22,7 @@ class Line(NamedTuple):
 class Table(NamedTuple):
     board: Board
     unit: str
+    others: list[Score]  # beside the one that ranks; those that apply to no row are left out
     lines: list[Line]
     unmeasured: list[Row]
     pairs: list[Pair]
@@ -38,6 +39,7 @@ def view(report: Report) -> list[Table]:
             Table(
                 board=board,
                 unit=unit_of(board),
+                others=[s for s in board.scores[1:] if any(_has(row, s) for row in measured)],
                 lines=_lines(measured, findings, pairs) if findings else [],
                 unmeasured=[row for row in rows if not row.measured],
                 pairs=pairs,
@@ -45,6 +47,10 @@ def view(report: Report) -> list[Table]:
             )
         )
     return tables
+
+
+def _has(row: Row, score: Score) -> bool:
+    return (row.scores or {})[score.name] is not None
 
 
 def _lines(rows: list[Row], findings: BoardFindings, pairs: list[Pair]) -> list[Line]:

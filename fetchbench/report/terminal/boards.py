@@ -30,7 +30,7 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
         console.print()
         print_board(console, BOARDS[name], rows, Summary(card).standings(BOARDS[name]))
         if name == "agent" and card.lanes:
-            print_lanes(console, card.lanes)
+            print_lanes(console, card.lanes, practice=card.run.manifest.practice)
     console.print()
     console.print(Text.assemble(("Key: ", "bold"), verdict_counts(card.verdicts)))
     _print_dropped(console, card)

@@ -18,7 +18,9 @@ from fetchbench.store import Run
 _MOST_DUELS = 3
 
 
-def print_lanes(console: Console, analysis: LaneAnalysis) -> None:
+def print_lanes(console: Console, analysis: LaneAnalysis, *, practice: bool) -> None:
+    if practice:
+        console.print(indented("The demo's model is a scripted stand-in.", 1, "yellow"))
     gains = [
         f"{name} {round(100 * lane.gain.difference):+d}"
         for name, lane in analysis.by_lane.items()

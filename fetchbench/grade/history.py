@@ -85,8 +85,8 @@ def age_warning(measured: date, today: date, which: str = "The latest run") -> s
     if (days := (today - measured).days) <= FRESH_FOR_DAYS:
         return None
     return (
-        f"{which} is {days} days old ({measured}). Providers and pages change within "
-        f"{FRESH_FOR_DAYS} days: measure again with `fetchbench run` before you rely on it."
+        f"{which} is {days} days old ({measured}). Providers and pages change, so a score "
+        f"over {FRESH_FOR_DAYS} days old should be measured again before anyone relies on it."
     )
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from fetchbench.errors import RunError
 from fetchbench.store.reviews import REVIEWS
 from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run
-from fetchbench.store.vetting import excesses, refuse_links
+from fetchbench.store.vetting import flaws, refuse_links
 
 HASHES, _ATTRIBUTES = "SHA256SUMS", ".gitattributes"
 
@@ -57,8 +57,8 @@ class Bundle(Run):
             super().__init__(folder)
             if unlisted := [name for name in _files_of(self) if name not in listed]:
                 raise _Refused(f"{HASHES} does not list {unlisted[0]}")
-            if excess := next(excesses(self), None):
-                raise _Refused(excess)
+            if flaw := next(flaws(self), None):
+                raise _Refused(flaw)
         except (_Refused, OSError) as error:
             raise RunError(
                 f"The bundle {place} cannot be used: {getattr(error, 'strerror', None) or error}. "
@@ -70,8 +70,8 @@ class Bundle(Run):
 
 def write_bundle(run: Run, path: Path) -> tuple[int, str]:
     """Gives the number of files, and the bundle's own hash, which depends on the run alone."""
-    if excess := next(excesses(run), None):
-        raise RunError(f"Run {run.id} cannot be exported, as no reader would open it: {excess}.")
+    if flaw := next(flaws(run), None):
+        raise RunError(f"Run {run.id} cannot be exported, as no reader would open it: {flaw}.")
     draft, hashes = path.with_name(f".{path.name}.{os.getpid()}.tmp"), []
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,11 +10,13 @@ from typing import Any
 import jmespath
 
 from fetchbench.errors import RunError
+from fetchbench.store.plan import valid_items
 from fetchbench.store.run import BLOBS, Run
 from fetchbench.workspace.specs.mapping import MappedSpec
 
 _MOST_PROVIDERS = 200
 _MOST_CALLS = 5_000_000
+_HIGHEST_PRICE = 1e9
 _LONGEST_PATH = 2000
 _MOST_COPIES = 1000
 
@@ -41,14 +43,29 @@ def _is_real_folder(entry: os.DirEntry[str]) -> bool:
     return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)  # a junction
 
 
-def excesses(run: Run) -> Iterator[str]:
-    """Settings by which a few bytes could ask for any amount of memory or time."""
+def flaws(run: Run) -> Iterator[str]:
+    """Whoever edits a run can hash it again, so sound hashes do not make it a sound run."""
+    yield from _excesses(run)
+    needed = {name for spec in run.providers.values() for name in spec.relies_on}
+    for name in sorted(needed.union(run.manifest.selected) - run.providers.keys()):
+        yield f"the settings of {name} are missing"
+    for question in valid_items(run.manifest, run.checks[:1])[0] if run.checks else ():
+        if not question.facts:
+            yield f'the question "{question.id}" is graded, but has no facts'
+    if run.manifest.started.tzinfo is None:
+        yield "its start has no time zone"
+
+
+def _excesses(run: Run) -> Iterator[str]:
+    """Settings by which a few bytes could ask for more than any machine has."""
     if max(len(run.providers), len(run.manifest.selected)) > _MOST_PROVIDERS:
         yield f"it has over {_MOST_PROVIDERS} providers"
     planned = len(run.manifest.items) * sum(spec.repeats for spec in run.providers.values())
     if planned * max(1, len(run.checks)) > _MOST_CALLS:
         yield f"it plans over {_MOST_CALLS:,} calls"
     for name, spec in run.providers.items():
+        if (spec.price or 0) > _HIGHEST_PRICE:
+            yield f"the price of {name} is too high to add up"
         for setting, path in (spec.paths() if isinstance(spec, MappedSpec) else {}).items():
             if not _is_modest(path):
                 yield f'"{setting}" of {name} is not a JMESPath that a reply can safely be read by'

@@ -1,5 +1,6 @@
 """figures.toml: what others have published, shown beside a run. See docs/outside-figures.md."""
 
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -50,7 +51,7 @@ class OutsideBoard(Struct, frozen=True, kw_only=True):
 
 def same_name(name: str) -> str:
     """Publishers differ in case, spaces and hyphens."""
-    return "".join(filter(str.isalnum, name.casefold())) or name
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name
 
 
 def load_figures(root: Path) -> tuple[OutsideBoard, ...]:

@@ -187,5 +187,18 @@ def test_every_preset_is_within_the_limits(bench):
     bench("export")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"kind": "search"', b'"kind": "search", "price": 1e308', "too high to add up"),
+        (b'Z",\n "rules"', b'",\n "rules"', "no time zone"),
+    ],
+)
+def test_sound_hashes_do_not_make_a_sound_run(bundle, elsewhere, old, new, message):
+    manifest = members(bundle)["run.json"].replace(old, new)
+    repack(bundle, {"run.json": manifest, "records.jsonl": b""}, rehash=True)
+    assert message in elsewhere("grade", bundle, exit=2).stderr
+
+
 def test_export_overwrites_nothing_but_a_zip(bench, folder):
     assert "is no zip file" in bench("export", "-o", bench.root / "bench.toml", exit=2).stderr

@@ -5,6 +5,7 @@ that provider's own exchanges; and TOLD for our record of what the model was the
 is what is graded, since mending a search provider's mapping cannot change what a model has read.
 """
 
+import contextlib
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -38,7 +39,7 @@ def read_rollout(
     end = Reply()
     for exchange in exchanges:
         if exchange.step == TOLD:
-            steps.append(step := msgspec.json.decode(exchange.read(), type=Step))
+            steps.append(step := _told(spec, exchange))
             charges.append(_charge_for(step, spec, others))
         elif exchange.step in (MODEL, ""):  # the latter is our note of why the rollout stopped
             if isinstance(turn := read_turn(spec.api, exchange), Reply):
@@ -66,6 +67,15 @@ def read_rollout(
         notes=_notes(last),
     )
     return conclude(trajectory, end.outcome, end.reason)
+
+
+def _told(spec: ApiLaneSpec, exchange: Exchange) -> Step:
+    """We wrote it ourselves, but a run from elsewhere may have been edited."""
+    with contextlib.suppress(msgspec.DecodeError, ValueError):
+        step = msgspec.json.decode(exchange.read(), type=Step)
+        if step.kind in ("invalid", *spec.tools):
+            return step
+    return Step(kind="invalid", error="its record is damaged")
 
 
 def _add_builtin_steps(turn: Turn, steps: list[Step], places: dict[str, int]) -> None:

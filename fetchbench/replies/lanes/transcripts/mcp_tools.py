@@ -17,7 +17,7 @@ _RESULT = re.compile(
     r"(?:Highlights:|Text: )?",
     re.MULTILINE,
 )
-_NOT_FETCHED = re.compile(r"^(?:Error fetching |No content found).*", re.MULTILINE)
+_NOT_FETCHED = re.compile(r"^(?:Error fetching \S+: |No content found).*", re.MULTILINE)
 _URL = re.compile(r"https?://[^\s<>\"'`|()\[\]]*[^\s<>\"'`|()\[\].,;:]")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fetchbench.cli import context
 from fetchbench.record.budget import check_cap
+from fetchbench.record.budget import check_cap
 from fetchbench.record.planning import Planned, plan_run
 from fetchbench.report.figures import count, counted, dollars, listed
 from fetchbench.report.terminal.screen import indented, shown

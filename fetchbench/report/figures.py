@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import floor, log10
+from math import floor, log10
 
 NOT_APPLICABLE = "–"
 

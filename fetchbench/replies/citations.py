@@ -46,6 +46,7 @@ _ITEM = re.compile(r"\s*+(?:[-*•+]\s|\d++[.)]\s|\[\^?\d++\])")
 _DEFINITION = re.compile(
     r"\s*+(?:[-*] )?(?:\[\^[\w-]++\]:|\[[^\]]++\]: *<?https?://|\[\d++\][: ].*https?://)"
 )
+_LONE_SOURCE = re.compile(rf"\[\d{{1,3}}\]:? .*|(?:[-*•+] |\d++[.)] )?{_LINK}")
 _POINTS_AWAY = re.compile(r"https?://|\[\^?\d|\]\(|\w\.(?:com|org|net|io|dev|gov|edu)\b|\w\.\w++/")
 
 
@@ -53,7 +54,8 @@ def without_citations(text: str, *, docs: bool = False) -> str:
     """No markers, link targets, citation tags or source lists. Code is left as it is."""
     inline = _IN_DOCS if docs else _IN_PROSE
     untagged = _VENDOR_TAGS.sub(_gap, text)
-    pieces = _CODE.split("\n".join(_without_source_lines(untagged.split("\n"))))
+    lines = untagged.split("\n") if docs else _without_closing_links(untagged.split("\n"))
+    pieces = _CODE.split("\n".join(_without_source_lines(lines, docs)))
     pieces[::2] = [_ANY_LINK.sub(r"\1", inline.sub(_gap, prose)) for prose in pieces[::2]]
     return "".join(pieces).strip()
 
@@ -72,12 +74,20 @@ def _gap(citation: re.Match[str]) -> str:
     return " " if citation.string[citation.end() : citation.end() + 1].isalnum() else ""
 
 
-def _without_source_lines(lines: list[str]) -> Iterator[str]:
+def _without_closing_links(lines: list[str]) -> list[str]:
+    """Sources with no heading. After a colon, such a list is the answer itself."""
+    end = len(lines)
+    while end and (not lines[end - 1].strip() or _LONE_SOURCE.fullmatch(lines[end - 1].strip())):
+        end -= 1
+    return lines[:end] if end and not lines[end - 1].rstrip("*_ \r").endswith(":") else lines
+
+
+def _without_source_lines(lines: list[str], docs: bool) -> Iterator[str]:
     at, fenced, begun = 0, False, False
     while at < len(lines):
         line = lines[at]
         fenced ^= line.count("```") % 2 == 1
-        if not fenced and (length := _source_list_length(lines, at, begun)):
+        if not fenced and (length := _source_list_length(lines, at, begun, docs)):
             at += length
             yield ""
             continue
@@ -85,7 +95,7 @@ def _without_source_lines(lines: list[str]) -> Iterator[str]:
         at, begun = at + 1, begun or bool(line.strip())
 
 
-def _source_list_length(lines: list[str], start: int, begun: bool) -> int:
+def _source_list_length(lines: list[str], start: int, begun: bool, docs: bool) -> int:
     """How many lines from here name sources. "Sources: Kafka and S3" is an answer, and stays."""
     if _DEFINITION.match(lines[start]):
         return 1
@@ -96,13 +106,16 @@ def _source_list_length(lines: list[str], start: int, begun: bool) -> int:
     end = start + 1
     while end < len(lines) and _continues_list(lines[end], lines[end - 1]):
         end += 1
-    listed = lines[start + 1 : end]
+    links = [_POINTS_AWAY.search(line) for line in lines[start + 1 : end] if line.strip()]
     closes_the_answer = begun and end == len(lines)
-    is_list = closes_the_answer or any(map(_POINTS_AWAY.search, listed))
+    # In documentation, "Reference" more often heads the very facts that were asked for.
+    is_list = bool(links) and all(links) if docs else closes_the_answer or any(links)
     return end - start if is_list else 0
 
 
 def _continues_list(line: str, previous: str) -> bool:
+    if "```" in line:
+        return False
     if not line.strip() or line[0] in " \t" or _ITEM.match(line):
         return True
     return bool(_URL.match(line) or _ANY_LINK.match(line) or (previous.strip() and _is_name(line)))

@@ -36,6 +36,8 @@ def test_an_inline_citation_goes(citation):
         f" Sources: [Plans 2024]({LINK})",
         f'\n\n[1]: {LINK} "Plans 2024"\n[^2]: Plans 2024',
         f"\n\n[1] Plans 2024. {LINK}",
+        "\n\n[1] Plans 2024\n[2] Other",
+        f"\n\n- [Plans 2024]({LINK})\n- [Other]({LINK})\n",
         '<usage>{"cost": 12',
     ],
 )
@@ -51,6 +53,7 @@ def test_a_closing_list_of_sources_goes(ending):
         "Sources: Kafka and S3.",
         "Sources:\n- Kafka\n- S3",
         "It has these data sources:\n- Kafka\n- S3",
+        "Set it so.\n\nSource:\n```python\ntimeout = 30\n```",
         "Call handlers[name](event).",
         "It holds 10<sup>6</sup> rows, or 4 m<sup>2</sup>.",
         "The usage is <usage> and more.",
@@ -73,6 +76,16 @@ def test_a_source_between_two_sentences_takes_neither():
 
 def test_the_words_round_a_marker_stay_apart():
     assert without_citations("Since v2[1]4 seats [2]are free.") == "Since v2 4 seats are free."
+
+
+def test_links_that_are_the_answer_keep_their_words():
+    assert without_citations(f"It supports:\n- [Kafka]({LINK})") == "It supports:\n- Kafka"
+
+
+def test_docs_keep_a_reference_section_and_lose_a_list_of_links():
+    section = f"Options.\n\n## Reference\n- timeout: 30\n- retries: see {LINK}"
+    assert without_citations(section, docs=True) == section
+    assert without_citations(f"Options.\n\nSources:\n- [a]({LINK})", docs=True) == "Options."
 
 
 def test_docs_keep_brackets_that_may_be_code():

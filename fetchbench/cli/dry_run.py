@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fetchbench.cli import context
 from fetchbench.record.budget import check_cap
-from fetchbench.record.budget import check_cap
 from fetchbench.record.planning import Planned, plan_run
 from fetchbench.report.figures import count, counted, dollars, listed
 from fetchbench.report.terminal.screen import indented, shown
@@ -24,7 +23,6 @@ def print_plan(
     max_cost: float | None,
     as_json: bool,
 ) -> None:
-    check_cap(max_cost)
     check_cap(max_cost)
     run = Run(resumed) if resumed else None
     plans = plan_run(

@@ -9,7 +9,6 @@ from fetchbench.grade.lanes.analysis import analyse_lanes
 from fetchbench.grade.pairs import pair_rows
 from fetchbench.grade.profiles import mixed_profiles
 from fetchbench.grade.reviews import with_reviews
-from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import Marking
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.grade.selection import Selection
@@ -17,7 +16,6 @@ from fetchbench.grade.standing import mapping_notes, why_not_measured
 from fetchbench.model import Question
 from fetchbench.store import Run
 from fetchbench.store.records import CallKey
-from fetchbench.store.reviews import read_reviews
 from fetchbench.store.reviews import read_reviews
 from fetchbench.store.signature import signature
 from fetchbench.workspace.caps import over_cap
@@ -29,8 +27,6 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
     first, pages, settings = selections[0], PageTexts(run), run.manifest.settings
     day = (run.checks[0].at if run.checks else run.manifest.started).date()
     rows = [row for name in run.manifest.selected for row in _rows(run, name, selections, pages)]
-    reviews = read_reviews(run.folder)
-    rows = [with_reviews(run, row, reviews) for row in rows]
     reviews = read_reviews(run.folder)
     rows = [with_reviews(run, row, reviews) for row in rows]
     boards = {

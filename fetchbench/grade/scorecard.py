@@ -77,7 +77,6 @@ class Row(Struct, frozen=True, kw_only=True):
     context_chars: float | None = None
     cost: Cost = Cost()
     review: dict[str, dict[str, int]] | None = None  # people's verdicts on its misses and its hits
-    review: dict[str, dict[str, int]] | None = None  # people's verdicts on its misses and its hits
     notes: tuple[str, ...] = ()
     details: dict[str, Any] = {}  # what only this board has to say, ready for JSON
     cells: dict[str, Cell] = {}

@@ -55,7 +55,6 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
         "profile": spec.profile,
         "notes": row.notes,
         "review": row.review,
-        "review": row.review,
         **row.details,
     }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import floor, log10
-from math import floor, log10
 
 NOT_APPLICABLE = "–"
 
@@ -19,15 +18,6 @@ def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return NOT_APPLICABLE
     return f"{milliseconds:.0f} ms" if milliseconds < 9999.5 else f"{milliseconds / 1000:.1f} s"
-
-
-def dollars(amount: float | None) -> str:
-    """Cents, or two significant figures of a smaller sum, so that only nothing reads as $0."""
-    if amount is None:
-        return "unknown"
-    if amount == 0:
-        return "$0"
-    return f"${amount:,.{max(2, 1 - floor(log10(amount)))}f}"
 
 
 def dollars(amount: float | None) -> str:

@@ -48,7 +48,6 @@ def read_reviews(folder: Path) -> dict[str, Review]:
 
 
 def add_reviews(folder: Path, reviews: Iterable[Review]) -> None:
-    
     from filelock import FileLock
 
     path, lines = folder / REVIEWS, msgspec.json.Encoder().encode_lines(reviews)

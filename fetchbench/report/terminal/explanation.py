@@ -85,7 +85,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
 
 
 def _heading(row: Row, mark: Mark, rollouts: int) -> Text:
-    parts = [row.board, *([f"rollout {mark.call.rollout + 1}"] if rollouts > 1 else [])]
+    parts: list[str] = [] if row.board == "blocked" else [row.board]  # it reads as an outcome
+    parts += [f"rollout {mark.call.rollout + 1}"] if rollouts > 1 else []
     parts += [f"{s.name} {percent(mark.scores[s.name])}" for s in BOARDS[row.board].scores]
     parts.append(duration(mark.call.latency_ms))
     return shown(row.provider, "bold") + Text(f"  {', '.join(parts)}", "dim")

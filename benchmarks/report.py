@@ -28,7 +28,7 @@ from fetchbench.workspace.settings import RunSettings, Settings
 from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.mapping import Fields
 
-NOW = datetime(2026, 1, 1, tzinfo=UTC)
+NOW = datetime.now(UTC)
 SENTENCES = (
     "Every plan comes with support by email, and can be ended at the close of a month.",
     "The team behind it has shipped 12 releases since 2019, most of them small.",

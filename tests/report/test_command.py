@@ -126,6 +126,7 @@ def test_csv_has_a_row_for_each_question_and_provider(written):
     assert (half["missing"], half["cost_usd"]) == ("14 days", "0.002")
     assert (failed["answered"], failed["cause"], failed["latency_ms"]) == ("0", "call_failed", "")
     assert by_key["agent", "knows", "price"]["calls"] == "2"
+    assert by_key["agent", "guesses", "price"]["cause"] == "no_search"
 
 
 def test_markdown_has_the_boards_and_who_was_not_measured(written):

@@ -17,6 +17,7 @@ CAUSES = {
     "not_in_snippet": "on the page, not in the snippet",
     "ranked_too_low": "ranked too low",
     "page_unreadable": "page unreadable",
+    "no_search": "did not search",
     "source_not_returned": "source not returned",
     "wrong_library": "wrong library",
     "not_in_text": "not in the text",
@@ -48,6 +49,8 @@ def cause_of(reply: Reread) -> str:
         return "wrong_library"
     if mark.call.board == "fetch" and recognise_wall(reply.results[0].text):
         return "wall"
+    if mark.details.get("searches") == 0:
+        return "no_search"
     return "source_not_returned" if mark.scores.get("source") == 0 else "not_in_text"
 
 

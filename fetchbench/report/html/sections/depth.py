@@ -8,6 +8,7 @@ from fetchbench.report.contents import Report
 from fetchbench.report.html.charts import Curves, curves
 
 _FEWEST_BUDGETS = 4
+_NOTABLE_GAP = 0.05
 
 
 class Depth(NamedTuple):
@@ -16,6 +17,7 @@ class Depth(NamedTuple):
     ranks: list[int]
     by_budget: Curves
     by_rank: Curves
+    upset: tuple[int, str, str] | None  # a budget, who is ahead within it, and who is ahead in all
 
 
 def view(report: Report) -> Depth | None:
@@ -37,7 +39,19 @@ def view(report: Report) -> Depth | None:
             {name: row.budgets for name, row in rows.items()},
             {budget: f"{budget // 1000}k" if budget >= 1000 else str(budget) for budget in budgets},
         ),
+        upset=_upset(rows, budgets),
         by_rank=curves(
             {name: row.fact_at_k for name, row in rows.items()}, {k: str(k) for k in ranks}
         ),
     )
+
+
+def _upset(rows: dict[str, SearchFindings], budgets: list[int]) -> tuple[int, str, str] | None:
+    """The largest budget within which another provider finds more than the first on the board."""
+    first = next(iter(rows))
+    for budget in reversed(budgets):
+        scores = {name: row.budgets[budget] or 0.0 for name, row in rows.items()}
+        best = max(scores, key=scores.__getitem__)
+        if scores[best] - scores[first] >= _NOTABLE_GAP:
+            return budget, best, first
+    return None

@@ -88,6 +88,9 @@ class Caller:
 
 async def persist(attempt: Callable[[], Awaitable[Answer]], pacer: Pacer | None = None) -> Answer:
     """Try again after a rate limit or a failure to connect, and after nothing else."""
+    first = await attempt()
+    if not _is_worth_retrying(first):
+        return first  # nearly always, and setting up a retry costs more than reading a reply
     earlier: list[Exchange] = []
 
     def wait(state: RetryCallState) -> float:
@@ -105,7 +108,7 @@ async def persist(attempt: Callable[[], Awaitable[Answer]], pacer: Pacer | None 
             pacer.hold(state.upcoming_sleep)  # the limit is the account's, not this call's
 
     async def once() -> Answer:
-        return await attempt()
+        return await attempt() if earlier else first
 
     last: Answer = await AsyncRetrying(
         retry=retry_if_result(_is_worth_retrying),

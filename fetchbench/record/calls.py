@@ -71,7 +71,7 @@ class Dispatcher:
                 if len(made) == _ENOUGH_TO_TELL and (fault := _set_up_fault(made)):
                     caller.stopped = Reply(outcome="setup", reason=fault)
 
-        await together(work() for _ in range(run.providers[name].concurrency))
+        await together(work() for _ in range(min(len(queue), run.providers[name].concurrency)))
         fault = _set_up_fault(made)
         stopped = caller.stopped.reason if caller.stopped else self._budget.refusals.get(name)
         if reason := fault or stopped:

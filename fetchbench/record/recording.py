@@ -1,6 +1,5 @@
 """A run from start to finish. A resumed run takes the same steps, and skips what is done."""
 
-import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -42,8 +41,8 @@ async def record(
     folder = resume or create_run(
         workspace.root, new_manifest(workspace, providers, unverified=unverified)
     )
-    with RunWriter(folder) as writer, contextlib.closing(Scribe(writer)) as scribe:
-        run = writer.run
+    with RunWriter(folder) as writer:
+        run, scribe = writer.run, Scribe(writer)
         if resume:
             specs = providers_to_resume(run, workspace)
             await scribe.write(Resumption(at=_now(), providers=specs, tools=tool_versions()))

@@ -1,26 +1,32 @@
-"""Writing records from a thread, so that hashing and the disk never hold up a timed call."""
+"""Writing records without holding up the calls that are being timed."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
-from fetchbench.store.records import AnyRecord, Page
+from fetchbench.store.blobs import Blob
+from fetchbench.store.records import AnyRecord, Call, Page
 from fetchbench.store.writer import RunWriter
+
+# Less than this is hashed and written in the time that it takes to wake a thread.
+_LARGEST_INLINE = 2**16
 
 
 class Scribe:
     def __init__(self, writer: RunWriter) -> None:
         self.run = writer.run
         self._writer = writer
-        self._thread = ThreadPoolExecutor(1, "scribe")
-
-    def close(self) -> None:
-        self._thread.shutdown()
 
     async def write(self, record: AnyRecord) -> None:
-        """A reply that has arrived was paid for, so Ctrl-C does not stop its being written."""
-        loop = asyncio.get_running_loop()
-        await asyncio.shield(loop.run_in_executor(self._thread, self._writer.append, record))
+        if isinstance(record, Call | Page):
+            blobs = _blobs_of(record)
+            if sum(len(blob.read()) for blob in blobs) > _LARGEST_INLINE:
+                await asyncio.to_thread(self._writer.stash, *blobs)
+        self._writer.append(record)
 
     def keep(self, page: Page) -> None:
         """Free a page's memory ahead of its record. Not for use while calls are being timed."""
-        self._writer.stash(page.text, page.screenshot, *(e.body for e in page.exchanges))
+        self._writer.stash(*_blobs_of(page))
+
+
+def _blobs_of(record: Call | Page) -> list[Blob]:
+    sent_and_received = (blob for e in record.exchanges for blob in (e.request, e.body))
+    return [blob for blob in (record.text, *sent_and_received) if blob]

@@ -39,7 +39,7 @@ def create_run(root: Path, manifest: Manifest) -> Path:
 
 
 class RunWriter:
-    """Holds the run's lock, and keeps `run` up to date. For one thread at a time."""
+    """Holds the run's lock, and keeps `run` up to date."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -80,10 +80,10 @@ class RunWriter:
             raise
         self.run.apply(record)
 
-    def stash(self, *blobs: Blob | None) -> None:
-        """Move blobs to disk ahead of the record that will name them."""
+    def stash(self, *blobs: Blob) -> None:
+        """Move blobs to disk ahead of the record that will name them. Any thread may call this."""
         with _writing(self._folder, self._remedy):
-            for blob in filter(None, blobs):
+            for blob in blobs:
                 self.run.blobs.encode(blob)
 
 

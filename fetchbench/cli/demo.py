@@ -30,7 +30,7 @@ def demo(target: Path, serve: bool) -> None:
     from fetchbench.grade.grading import grade
     from fetchbench.net.browser import INSTALL_HINT, find_browser
     from fetchbench.practice.bench import check_free, write_workspace
-    from fetchbench.practice.server import practice_web
+    from fetchbench.practice.launch import practice_web
     from fetchbench.report.contents import prepare
     from fetchbench.report.html import html_report
     from fetchbench.workspace import load_workspace

@@ -2,9 +2,10 @@
 
 import contextlib
 import json
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -49,15 +50,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextlib.contextmanager
-def practice_web() -> Iterator[str]:
-    """Gives the server's URL. A page at https://HOST/PATH is served at /HOST/PATH."""
+def _serve() -> None:
+    """Prints the server's URL, and serves until stdin is closed."""
     with tempfile.TemporaryDirectory() as scratch:
         services = make_services(Path(scratch))
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.services = services
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+        print(f"http://127.0.0.1:{server.server_port}", flush=True)
+        sys.stdin.read()
+        server.shutdown()
+
+
+if __name__ == "__main__":
+    _serve()

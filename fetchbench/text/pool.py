@@ -5,6 +5,7 @@ import contextlib
 import os
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from typing import Any
 
 import msgspec
 
@@ -42,15 +43,8 @@ class ParserPool:
 
     async def _start(self) -> Process:
         """A worker that cannot parse even a word is our fault, and no document's."""
-        worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "fetchbench.text.worker"),
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,  # Ctrl-C is for us to handle
-            limit=2**20,
-        )
+        command, options = child_process("fetchbench.text.worker")
+        worker = await asyncio.create_subprocess_exec(*command, **options, limit=2**20)
         try:
             await _ask(worker, Job("page", b"<p>ready", "text/html"))
         except BaseException as error:
@@ -61,6 +55,17 @@ class ParserPool:
                 ) from None
             raise
         return worker
+
+
+def child_process(module: str) -> tuple[list[str], dict[str, Any]]:
+    """The command and options that run one of our modules, with our imports and over pipes."""
+    return [sys.executable, "-P", "-m", module], {
+        "stdin": PIPE,
+        "stdout": PIPE,
+        "stderr": DEVNULL,
+        "env": os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        "start_new_session": True,  # Ctrl-C is for us to handle
+    }
 
 
 async def _ask(worker: Process, job: Job) -> Parsed:

@@ -20,7 +20,7 @@ _TEMPLATE = re.compile(r"</?template(?=[\s>])", re.IGNORECASE)
 
 def read_html(source: str) -> tuple[str, str, list[Span]]:
     """A page's text, its title, and the spans of the text that are struck through."""
-    if _is_too_deep(source):
+    if is_too_deep(source):
         title = _TITLE.search(source)
         name = TagReader(title[1], page=True).read_page().text if title else ""
         return TagReader(source, page=True).read_page().text, name, []
@@ -31,7 +31,7 @@ def read_html(source: str) -> tuple[str, str, list[Span]]:
     return "".join(walk.pieces), walk.title, walk.struck_spans()
 
 
-def _is_too_deep(source: str) -> bool:
+def is_too_deep(source: str) -> bool:
     if source.count("<") <= _DEEPEST:
         return False
     unclosed: Counter[str] = Counter()

@@ -50,7 +50,8 @@ def _charset(body: bytes, content_type: str) -> str:
         return wide
     header = _IN_HEADER.search(content_type)
     labelled = _codec(header[1]) if header else None
-    if labelled and labelled.startswith(("utf-16", "utf-32")):
+    is_wide = labelled and labelled.startswith(("utf-16", "utf-32"))
+    if labelled and is_wide and (b"\0" in body or not _reads_as_utf8(body)):
         return labelled
     if not body.isascii() and _reads_as_utf8(body):
         return "utf-8"  # legacy text is all but never valid UTF-8, so a label that differs is wrong

@@ -10,13 +10,14 @@ from fetchbench.text.charset import decode
 from fetchbench.text.edits import Span
 from fetchbench.text.markdown import reduce_with_struck
 from fetchbench.text.spacing import tidy
-from fetchbench.text.structured import read_json, read_xml
+from fetchbench.text.structured import read_csv, read_json, read_xml
 from fetchbench.text.tags import is_html_document
 
-__all__ = ["extract", "is_html_document"]
+__all__ = ["extract", "is_html_document", "is_prose"]
 
 _Format = Literal["html", "markdown", "pdf", "json", "xml", "text"]
 
+_GZIP = b"\x1f\x8b"
 _LARGEST_UNZIPPED = 100 * 2**20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON = re.compile(r'[\s\[]*+(?:\{\s*+["}]|(?<=[\[\s])(?:"[^"]*+"|-?[\d.]++)\s*+,\s*+["\d-])')
@@ -25,6 +26,13 @@ _HTML_TAG = re.compile(r"</(?:p|div|td|li|h[1-6]|title|body|span|a)>|<br\b", re.
 _MARKDOWN = re.compile(
     r"^(?:\#{1,6} \S.*\n\r?\n|```|\|.*\|\r?$)|\]\([h/#.]|\*\*\w[^*\n]*\*\*", re.M
 )
+# An escape, an entity, an inline tag, emphasis or a code span: a reply would lose these too.
+_LIGHT_MARKUP = re.compile(
+    r"\\[_*$\[.-]|&(?:amp|lt|gt|quot|nbsp|\#\w++);|</(?:a|b|i|em|strong|code|sup)>"
+    r"|(?:\*(?<![^\s(]\*)[\w$][^*\n]{0,80}+(?<=\S)\*|_(?<![^\s(]_)[^\W_][^_\n]{0,80}+(?<=\S)_)(?!\w)"
+    r"|`[^`'\n]{1,80}+`"
+)
+_SOURCE_CODE = re.compile(r"\.(?:c|cc|cpp|css|go|h|java|js|py|rb|rs|sh|sql|toml|ts|ya?ml)\Z")
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -41,15 +49,17 @@ def extract(body: bytes, content_type: str | None = None, url: str = "") -> Docu
 
         return _document("pdf", *read_pdf(body))
     source = decode(body, content_type)
-    if len(_CONTROL.findall(source, 0, 2000)) > 2 + min(len(source), 2000) / 50:
+    if _is_binary(source):
         return Document()
-    match _sniff(source, (content_type or "").partition(";")[0].lower(), url):
+    match _sniff(source, _media_type(content_type), url):
         case "html":
             from fetchbench.text.html import read_html
 
             return _document("html", *read_html(source))
         case "json":
             return _document("json", _SURROGATE.sub("\ufffd", read_json(source)))
+        case "csv":
+            return _document("text", read_csv(source))
         case "xml":
             return _document("xml", read_xml(source))
         case "markdown":
@@ -58,9 +68,26 @@ def extract(body: bytes, content_type: str | None = None, url: str = "") -> Docu
             return _document("text", source)
 
 
+def is_prose(body: bytes, content_type: str | None) -> bool:
+    """Whether this is Markdown or plain text, which an API's label does not tell apart."""
+    if body.startswith(_GZIP) or _is_pdf(body):
+        return False
+    source, media_type = decode(body, content_type), _media_type(content_type)
+    label = "text/markdown" if media_type in ("", "text/plain") else media_type
+    return not _is_binary(source) and _sniff(source, label, "") in ("markdown", "text")
+
+
+def _media_type(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].lower()
+
+
+def _is_binary(source: str) -> bool:
+    return len(_CONTROL.findall(source, 0, 2000)) > 2 + min(len(source), 2000) / 50
+
+
 def _unzipped(body: bytes) -> bytes:
     """Open a `.gz` file, which servers send as it is. One that is cut or too large stays shut."""
-    if body.startswith(b"\x1f\x8b"):
+    if body.startswith(_GZIP):
         stream = zlib.decompressobj(wbits=31)
         try:
             content = stream.decompress(body, _LARGEST_UNZIPPED)
@@ -76,7 +103,7 @@ def _is_pdf(body: bytes) -> bool:
     return header == 0 or (header > 0 and b"%%EOF" in body[-1024:] and b"endobj" in body)
 
 
-def _sniff(source: str, media_type: str, url: str) -> _Format:
+def _sniff(source: str, media_type: str, url: str) -> _Format | Literal["csv"]:
     head = source[:8192]
     if is_html_document(head):
         return "html"
@@ -85,17 +112,21 @@ def _sniff(source: str, media_type: str, url: str) -> _Format:
     if _XML.match(head) and "<html" not in head:
         return "xml"
     if "html" in media_type:
-        return "html"
+        return "markdown" if "<" not in source and _MARKDOWN.search(head) else "html"
     if "xml" in media_type:
         return "xml"
     path = re.split(r"[?#]", url, maxsplit=1)[0].lower()
     if "markdown" in media_type or path.endswith((".md", ".mdx", ".markdown")):
         return "markdown"
+    if "csv" in media_type or path.endswith(".csv"):
+        return "csv"
+    if media_type == "text/plain" and _SOURCE_CODE.search(path):
+        return "text"  # its stars and underscores are its own
     if _MARKDOWN.search(head):
         return "markdown"
     if _HTML_TAG.search(head) and (head.lstrip().startswith("<") or media_type != "text/plain"):
         return "html"
-    return "text"
+    return "markdown" if _LIGHT_MARKUP.search(source) else "text"
 
 
 def _markdown_document(source: str) -> Document:

@@ -20,7 +20,7 @@ _END_TAG = re.compile(r"</([a-zA-Z][\w:-]{0,40}+)\s*+>")
 _ATTRIBUTE = re.compile(r"""\s[\w:@.-]++=["'\w/#]""")
 _DECLARATION = re.compile(r"<(?:!doctype|\?xml|!\[)[^<>]*+>", re.IGNORECASE)
 _AUTOLINK = re.compile(r"<(?:https?://|mailto:|[\w.+-]++@)[^\s<>]*+>")
-_EXPONENT = re.compile(r"(?:<[^<>]*+>){0,3}((?:[-+−]|&minus;)?[0-9]{1,9})(?:</\w+>){0,3}?</sup>")
+_EXPONENT = re.compile(r"(?:<[^<>]*+>){0,3}([^<>]{1,20}+)(?:</\w+>){0,3}?</sup>")
 # Snippets are often escaped twice.
 _ENTITY = re.compile(r"&(?:amp;(?=#|nbsp;|quot;|amp;))?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,32});")
 _PAGE_MARKUP = re.compile(r"[<&]|[ \t\r\n](?:[ \t\r\n]++|(?<! ))")
@@ -76,7 +76,9 @@ class TagReader:
         if opens and name in tags.UNSHOWN and "shadowroot" not in tag[3]:
             return self.replace(start, self._end_of_unshown(name, tag))
         if opens and name == "sup" and (exponent := _EXPONENT.match(self.source, end)):
-            return self.replace(start, exponent.end(), tags.raised(unescape(exponent[1])))
+            written = unescape(exponent[1])
+            if (raised := tags.raised(written)) != written:
+                return self.replace(start, exponent.end(), raised)
         if name in tags.PREFORMATTED:
             self._preformatted = opens
         elif name in tags.STRUCK:

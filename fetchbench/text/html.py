@@ -16,10 +16,14 @@ _DEEPEST = 2000
 _TAG_NAME = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][a-zA-Z0-9-]*+)", re.DOTALL)
 _TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
 _TEMPLATE = re.compile(r"</?template(?=[\s>])", re.IGNORECASE)
+# In HTML these would never end, and would swallow the page.
+_EMPTY_IN_XHTML = re.compile(r"<(?:iframe|script|style|textarea|title)(?:\s[^<>]*)?/>")
 
 
 def read_html(source: str) -> tuple[str, str, list[Span]]:
     """A page's text, its title, and the spans of the text that are struck through."""
+    if "/1999/xhtml" in source[:1024] or source.startswith("<?xml"):
+        source = _EMPTY_IN_XHTML.sub("", source)
     if is_too_deep(source):
         title = _TITLE.search(source)
         name = TagReader(title[1], page=True).read_page().text if title else ""
@@ -103,9 +107,10 @@ class _Walk:
             pieces.append("\n")
         elif name in tags.BOXES:
             pieces.append(" ")
-        elif name == "sup" and 0 < len(pieces) - first_piece < 8:
-            inner = pieces[first_piece:]
-            pieces[first_piece:] = [tags.raised("".join(inner))] + [""] * (len(inner) - 1)
+        elif name == "sup" or (name == "mn" and _is_exponent(node)):
+            if 0 < (count := len(pieces) - first_piece) < 8:
+                inner = "".join(pieces[first_piece:])
+                pieces[first_piece:] = [tags.raised(inner)] + [""] * (count - 1)
         elif name in tags.STRUCK or (name == "span" and _is_styled_struck(node)):
             self._struck.append((first_piece, len(pieces)))
         self._preformatted -= name in tags.PREFORMATTED
@@ -115,6 +120,12 @@ class _Walk:
             return []
         offsets = [0, *accumulate(map(len, self.pieces))]
         return sorted((offsets[first], offsets[last]) for first, last in self._struck)
+
+
+def _is_exponent(node: LexborNode) -> bool:
+    """MathML writes a power as the base and then the exponent, within `msup`."""
+    follows_element = node.prev is not None and node.prev.tag != "-text"
+    return follows_element and node.parent is not None and node.parent.tag == "msup"
 
 
 def _is_styled_struck(node: LexborNode) -> bool:

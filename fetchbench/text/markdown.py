@@ -18,7 +18,7 @@ _MARKUP = re.compile(
     r"""`([^`\n\\*\]]{1,200}+)`(?!`)
     |\*\*(?<!\S\*\*)(\w[^\n\[\]\\`*_<&|~]{0,200}+)(?<!\s)\*\*(?!\*)
     |\[(?<!!\[)`([^`\n\\]{1,200}+)`\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
-    |\[(?<!!\[)([^\n\[\]\\`*_<&|~]{1,200}+)\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
+    |\[(?<!!\[)(?!\d++\])([^\n\[\]\\`*_<&|~]{1,200}+)\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
     |\n(?=[ \t]*+(?:[-*+•◦▪>\#=_~`|\[:]|\d{1,3}[.)][ \t]))
     |\\[!-/:-@\[-`{-~\n]|`|\*|~~|\[|\]|<[a-zA-Z/!?]|&[\#\w]|\|
     |_(?:(?<![^\W_]_)|(?!_{0,9}+[^\W_]))""",
@@ -49,6 +49,7 @@ _CODE = re.compile(r"(`{1,3}+)((?:[^`\n]|\n(?![ \t\r]*+\n)|(?!\1)`){1,999}+)\1")
 _MARKUP_IN_CODE = re.compile(r"\]\((?:https?:|[./#]|[\w-]{1,80}+\.html)|\*\*[\w-]++\*\*")
 _RUN = re.compile(r"(.)\1*+")
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,40}\]:?")
+_CITATION = re.compile(r"(?<=[\w.,%)])\[\d{1,3}\]")
 _SPECIAL_NAME = re.compile(r"__(?:[a-z_]{2,30}__(?:\(|\.\w)|(?:init|main|name|all|future|proto)__)")
 _PAGE_END = re.compile(r"</html\s*>", re.IGNORECASE)
 _SHORTEST_WRAPPED = 60  # converters wrap long headings, which then end at a blank line
@@ -199,6 +200,8 @@ class _MarkdownReader(TagReader):
             return start + 1  # grid[i][j] is code, and [1][2] are citations
         if before == "!":
             return self.replace(opened - 1, end)  # in HTML, an image's text is an attribute
+        if _CITATION.match(self.source, opened):
+            return self.replace(start + 1, end)  # its brackets keep $49[1](...) from being $491
         self.edits += (opened, opened + 1, ""), (start, end, "")
         return end
 

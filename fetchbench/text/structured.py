@@ -1,4 +1,4 @@
-"""JSON and XML sources: registries, changelog feeds and the like."""
+"""JSON, CSV and XML sources: registries, changelog feeds and the like."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from fetchbench.text.markdown import reduce_markup
 from fetchbench.text.spacing import BLOCK
 
 _JSON_STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.?)*+"?|,', re.DOTALL)
+_CSV_CELL_END = re.compile(r'("[^"]*+")|,')
 _XML_MARKUP = re.compile(
     r"<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
     r"|(?P<tag><(?!!\[|!--)[^<>]*+>)(?P<more>(?:\s*+<(?!!\[|!--)[^<>]*+>)*+)|&#?\w{1,32};",
@@ -29,6 +30,11 @@ def read_json(source: str) -> str:
             return token[0]
 
     return _JSON_STRING_OR_COMMA.sub(readable, source)
+
+
+def read_csv(source: str) -> str:
+    """CSV as written, with a space after each cell: 100,200 holds two numbers."""
+    return _CSV_CELL_END.sub(lambda token: token[1] or ", ", source)
 
 
 def read_xml(source: str) -> str:

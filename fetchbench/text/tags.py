@@ -15,7 +15,7 @@ BLOCKS = _names("""
     table tbody td text textarea tfoot th thead title tr ul xmp
 """)
 # Code and data, and the reading aids that would break up a word (ruby, a formula's TeX source).
-UNSHOWN = _names("annotation annotation-xml iframe rp rt script style template")
+UNSHOWN = _names("annotation annotation-xml iframe noembed rp rt script style template")
 STRUCK = _names("del s strike")
 PREFORMATTED = _names("listing plaintext pre textarea xmp")
 # These draw a box of their own, so they part words but do not end a sentence.
@@ -27,8 +27,8 @@ _DOCUMENT = re.compile(
     r"[\s\ufeff]*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html|head|body)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_EXPONENT = re.compile(r"[-+−]?[0-9]+")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_EXPONENT = re.compile(r"\s*+[-+−–]?[0-9]++(?:[,.–-] ?[0-9]++)*+\s*+")  # or footnotes: 1,2
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
 
 def is_html_document(text: str) -> bool:

@@ -31,6 +31,7 @@ HTML = [
         "10<sup>6</sup>, 10<sup>-3</sup>, 1<sup>st</sup>, $5<sup><a>1</a></sup>",
         "10⁶, 10⁻³, 1st, $5¹",
     ),
+    ("$49<sup>1,2</sup> 10<sup>&ndash;3</sup> $9<sup>.99</sup>", "$49¹,² 10⁻³ $9.99"),
     ("<ruby>東<rp>(</rp><rt>とう</rt><rp>)</rp>京<rt>きょう</ruby>都", "東京都"),
     ("a<script>b</script><style>c</style><!-- d --><template>e</template><img alt=f>", "a"),
     ("<details><summary>a</summary><p hidden>b</details><footer>c</footer>", "a\n\nb\n\nc"),
@@ -75,6 +76,14 @@ def test_struck_text_is_marked(body, content_type):
         (b"<!doctype html><p>a", "application/pdf", "html", "a"),
         (gzip.compress(b"<html>a"), "application/gzip", "html", "a"),
         (b"# A\n\nSee [b](/c).", "text/plain", "markdown", "A\n\nSee b."),
+        (rb"Set max\_size", "text/plain", "markdown", "Set max_size"),
+        (b"x " * 5000 + b"*15* days", "text/plain", "markdown", "x " * 5000 + "15 days"),
+        (b"AT&amp;T is <b>$5</b>", "text/plain", "markdown", "AT&T is $5"),
+        (b"# A\n\n**15** days", "text/html", "markdown", "A\n\n15 days"),
+        (b'100,200,"1,500"', "text/csv", "text", '100, 200, "1,500"'),
+        (b"<?xml?><html><title/><script src='a'/><p>a", "application/xhtml+xml", "html", "a"),
+        (b"<html><math><msup><mn>10</mn><mn>6</mn></msup></math>", None, "html", "10⁶"),
+        (b"<html><p>ab", "text/html; charset=utf-16", "html", "ab"),
         (b"int *a, *b; <T>\r\n\r\nnext", "text/plain", "text", "int *a, *b; <T>\n\nnext"),
         (b'{"a":[100,200],"b":"caf\\u00e9"}', "text/html", "json", '{"a":[100, 200], "b":"café"}'),
         (b'["\\ud83d", "cut', "application/json", "json", '["\ufffd", "cut'),
@@ -92,7 +101,7 @@ def test_struck_text_is_marked(body, content_type):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\2\0\0\0", "image/png", "text", ""),
         (b"", None, "text", ""),
     ],
-    ids=lambda value: "body" if isinstance(value, bytes) else None,
+    ids=lambda value: "body" if isinstance(value, bytes) else str(value)[:20],
 )
 def test_the_content_decides_the_format(body, content_type, format, text):
     document = extract(body, content_type)
@@ -110,6 +119,11 @@ def test_the_content_decides_the_format(body, content_type, format, text):
 )
 def test_is_html_document(text, is_page):
     assert is_html_document(text) is is_page
+
+
+def test_source_code_keeps_what_looks_like_markup():
+    code = "# Calls `f`.\n\nf(*args, **kwargs)"
+    assert extract(code.encode(), "text/plain", "https://harbor.example/f.py").text == code
 
 
 def test_no_bytes_raise():

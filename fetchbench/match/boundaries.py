@@ -61,6 +61,7 @@ _OTHER_DOLLAR = re.compile(r"(?:(?<=\b[A-Z])|(?<=\b[A-Z]{2}))\$")
 _FLAG_BEFORE = re.compile(r"(?<=--)(?<![\w-]--)|(?<=-)(?<![\w-]-)\w\b")
 _RATE = re.compile(r"/(?:s|sec|h|hr|kg|m?l|m[23]?)\b")
 _CODE = re.compile(rf"{one_of(CURRENCIES)}|x\d")  # 10usd, 1920x1080
+_AFTER_VALUE_AND_LETTER = re.compile(r"(?<=\d[xt])(?<!\b0x)")  # 1920x1080 and 07T14:00, not 0x80
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -71,6 +72,8 @@ def is_power(lower: str, at: int) -> bool:
 def refuse_start(atoms: Sequence[Atom], text: Folded, at: int) -> str | None:
     lower, first = text.lower, atoms[0]
     before, earlier = lower[at - 1 : at], lower[max(0, at - 2) : max(0, at - 1)]
+    if earlier == "\\" and before in "nt":
+        return None  # an escaped line break or tab, as in JSON
     if isinstance(first, Value):
         is_other_dollar = _OTHER_DOLLAR.match(text.cased, at)
         return OTHER_CURRENCY if is_other_dollar else _refuse_value_start(first, lower, at, earlier)
@@ -115,8 +118,7 @@ def _refuse_value_start(first: Value, lower: str, at: int, earlier: str) -> str 
     if is_inside_numeral(lower, at) or _NUMBER_BEFORE.match(lower, at):
         return LONGER_NUMBER
     if is_wordlike(before):
-        # 1920x1080 and 2026-11-07T14:00 have a letter between two values.
-        return None if earlier.isdigit() and before in "xt" else LONGER_WORD
+        return None if _AFTER_VALUE_AND_LETTER.match(lower, at) else LONGER_WORD
     # The 256 of SHA-256 is a name's. mid-2026, python-3.11 and 9am-5pm hold true values.
     if before == "-" and earlier.isascii() and earlier.isalpha() and isinstance(first, Quantity):
         digits = first.number.digits

@@ -20,6 +20,7 @@ NEAR = 200  # characters of reduced text
 
 # What a fact such as __init__, *args, <br> or &amp; has in common with markup.
 _LIKE_MARKUP = re.compile(r"[*`\\]|~~|<[a-zA-Z/!]|&#?\w+;|\][(\[]|\b_|_\b|^(?:[#>]+|\d+[.)]) ")
+_FULL_STOP = re.compile(r"(?<=\S[\w%)])\.\Z")
 
 
 class Match(Struct, frozen=True):
@@ -89,6 +90,8 @@ class Haystack:
 
     def _searches(self, wording: str) -> list[Iterator[Span]]:
         searches: list[Iterator[Span]] = [map(self.locate, pattern_of(wording).spans(self.folded))]
+        if _FULL_STOP.search(wording):  # the key's sentence ended there, but a text's need not
+            searches.append(map(self.locate, pattern_of(wording[:-1]).spans(self.folded)))
         if _LIKE_MARKUP.search(wording):
             if "`" in wording:  # the key's author marked code as code
                 bare = pattern_of(wording.replace("`", ""))

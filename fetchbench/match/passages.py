@@ -19,6 +19,9 @@ SAME_PASSAGE = 0.7
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|…) ?[\])]|\.(?: ?\.){2,3}|…")
 _CLOSING_MARKS = re.compile(r"[+#]*[)\"”’']?[.!?。]?")
+_SPACE_IN_NUMBER = re.compile(r"(?<=\d) (?=\d{3})")
+_SENTENCE_BREAK = re.compile(r"\A|\Z|(?<=\n\n)|\n\n|(?<=[a-z]{4}[.!?] )[A-Z]|(?<=[.!?]) [A-Z]")
+_NEGATION_BEFORE = re.compile(r"(?:\b(?:no longer|not|never|cannot)|n['’]t) \Z", re.IGNORECASE)
 _OPENING_MARKS = "-.(\"“‘'"
 _MOST_PLACES = 200  # looked at for each of the passage's rarest words
 _MOST_ALIGNED = 6
@@ -34,6 +37,8 @@ class Rewording(NamedTuple):
     revalued: list[Span]  # spans of the quote in whose place another number or unit stands
     numbers_intact: bool
     negated: bool
+    sibling: bool  # another name with another number: it is about some other plan or product
+    scattered: bool  # what was a sentence is now the cells of a table, or the items of a list
     respaced: bool  # only spaces and punctuation differ
 
 
@@ -47,20 +52,36 @@ def find_quoted(parts: Sequence[str], page: Haystack) -> list[Span] | None:
     spans: list[Span] = []
     for part in parts:
         start = spans[-1][1] if spans else 0
-        span = _find_part(part, page.folded, start, anywhere=len(spans) == len(parts) - 1)
-        # A quote copied from a Markdown source may bring its markup along.
-        if span is None and (bare := Haystack(part).visible) != part:
-            span = _find_part(bare, page.folded, start, anywhere=False)
-        if span is None:
+        is_last = len(spans) == len(parts) - 1
+        found = (_find_part(each, page.folded, start, anywhere=is_last) for each in _readings(part))
+        if (span := next(filter(None, found), None)) is None:
             return None
         spans.append(span)
     return [page.locate(span) for span in spans]
 
 
+def follows_negation(text: str, start: int) -> bool:
+    return _NEGATION_BEFORE.search(text, max(0, start - 12), start) is not None
+
+
+def _readings(part: str) -> Iterator[str]:
+    yield part
+    # A quote copied from a Markdown source may bring its markup along.
+    if (bare := Haystack(part).visible) != part:
+        yield bare
+    # In one copied from a table's row, "2 512" is two cells.
+    if (cells := _SPACE_IN_NUMBER.sub("\n", bare)) != bare:
+        yield cells
+
+
 def _find_part(part: str, text: Folded, start: int, *, anywhere: bool) -> Span | None:
     """The first place. If `anywhere` will do, a letter-for-letter copy is quicker to find."""
+    wording = Folded(part).cased
+    copy = text.cased.find(wording, start) if anywhere and wording.strip() else -1
+    span = copy, copy + len(wording)
+    if copy >= 0 and all(_SENTENCE_BREAK.match(text.cased, at) for at in span):
+        return span  # whole sentences are part of nothing longer
     pattern = Pattern(part, across_blocks=True)
-    copy = text.lower.find(Folded(part).lower, start) if anywhere and pattern.atoms else -1
     if copy >= 0 and isinstance(end := pattern.attempt(text, copy), int):
         return copy, end
     return next(pattern.spans(text, start), None)
@@ -150,7 +171,7 @@ def _compare(quoted: list[Token], found: list[Token], window: str) -> Rewording 
     aligner = _aligner(quoted, found)
     if not found or aligner.ratio() < SAME_PASSAGE:
         return None
-    cost, flips = 0, 0
+    cost, flips, renamed = 0, 0, False
     standing: list[Span] = []
     revalued: list[Span] = []
     for change, start, end, new_start, new_end in aligner.get_opcodes():
@@ -161,6 +182,7 @@ def _compare(quoted: list[Token], found: list[Token], window: str) -> Rewording 
         else:
             # Another name suggests a sibling passage, about another plan or product.
             cost += max(len(old), len(new)) + 2 * sum(token.is_name for token in old)
+            renamed = renamed or (_has_name(old) and _has_name(new))
             flips += sum(are_opposite(was.word, now.word) for was in old for now in new)
             if new and 0 < start < len(quoted) and _takes_place(new[0], quoted, start):
                 revalued.append((quoted[start].start, quoted[start].end))
@@ -176,6 +198,8 @@ def _compare(quoted: list[Token], found: list[Token], window: str) -> Rewording 
         revalued=revalued,
         numbers_intact=numbers_intact,
         negated=abs(count_negations(quoted, found) - count_negations(found, quoted)) != flips,
+        sibling=renamed and bool(revalued),
+        scattered=_count_sentences(found) > _count_sentences(quoted) + 1,
         respaced=numbers_intact and _letters(quoted) == _letters(found),
     )
 
@@ -186,6 +210,14 @@ def _takes_place(new: Token, quoted: list[Token], at: int) -> bool:
     if old.value is not None:
         return new.value not in (None, old.value)
     return quoted[at - 1].value is not None and old.word in UNITS and new.word in UNITS
+
+
+def _has_name(tokens: list[Token]) -> bool:
+    return any(t.is_name and t.value is None and t.word not in UNITS for t in tokens)
+
+
+def _count_sentences(tokens: list[Token]) -> int:
+    return 1 + sum(token.opens_sentence for token in tokens[1:])
 
 
 def _letters(tokens: list[Token]) -> str:

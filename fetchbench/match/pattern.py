@@ -101,15 +101,15 @@ class Pattern:
         after_number = isinstance(left, Quantity)
         if after_number and gap[0].startswith("^") and is_power(text.lower, gap.start()):
             return LONGER_NUMBER
-        if self._may_join_lines or "\n" not in gap[0]:
+        if self._may_join_lines or not ("\n" in gap[0] or "\t" in gap[0]):
             return None
-        # A wrapped "15 days" goes on in lower case. "Seats 15" above "Days off" does not, and
+        # A wrapped "15 days" goes on in lower case. "Seats 15" and then "Days off" does not, and
         # nothing goes on from one "label: value" line to the next.
         start, end = gap.span()
         is_capitalised = text.cased[end : end + 2].istitle()
         if after_number and is_capitalised and isinstance(right, Unit) and right.cased.islower():
             return _UNRELATED
-        follows_label = _LABELLED.search(text.lower, max(0, start - 60), start)
+        follows_label = "\n" in gap[0] and _LABELLED.search(text.lower, max(0, start - 60), start)
         return _UNRELATED if follows_label and _LABEL.match(text.lower, end) else None
 
     def starts(self, text: Folded, start: int = 0) -> Iterator[int]:

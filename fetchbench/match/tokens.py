@@ -12,6 +12,7 @@ from fetchbench.match.vocabulary import NEGATING_PREFIXES, NEGATIONS, OPPOSITES,
 
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\Z)|。|\n\n")
 _NOTE = re.compile(r"(?<=\[)\d{1,3}\]|(?<=[a-z.,%]\^)\d")  # a citation or a footnote mark
+_DIGIT = re.compile(r"\d")
 _ANY_VALUE = "#"
 _ONE = (1, None)
 
@@ -52,12 +53,16 @@ def _value(atom: Atom) -> Hashable:
         return (number.value if is_measure else number.digits, number.currency)
     if isinstance(atom, Day):
         return atom.date[:3]
-    return atom.seconds if isinstance(atom, Clock) else None
+    return (atom.seconds,) if isinstance(atom, Clock) else None
 
 
 def values_of(tokens: list[Token]) -> Counter[Hashable]:
-    """All but a bare one, which comes and goes in rewording: "one of the plans", "a plan"."""
-    return Counter(token.value for token in tokens if token.value not in (None, _ONE))
+    """The values, and the names with a digit in them, such as FFP2.
+
+    A bare one is left out, as it comes and goes in rewording: "one of the plans", "a plan".
+    """
+    values = (token.value or (_DIGIT.search(token.word) and token.word) for token in tokens)
+    return Counter(value for value in values if value not in (None, _ONE))
 
 
 def count_negations(tokens: list[Token], other: list[Token]) -> int:

@@ -9,7 +9,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from fetchbench.match.haystack import NEAR, Haystack, Match
-from fetchbench.match.passages import Rewording, find_quoted, find_rewording, parts_of
+from fetchbench.match.passages import (
+    Rewording,
+    find_quoted,
+    find_rewording,
+    follows_negation,
+    parts_of,
+)
 from fetchbench.model import Document, Fact, Passage, Question, Reading, Unreadable, Verdict
 from fetchbench.text.edits import Span
 
@@ -28,7 +34,7 @@ class _Finding(NamedTuple):
 
 
 def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdict:
-    """The first row of the verdict table (docs/matching.md) that applies. A reading a source."""
+    """The first row of the verdict table (docs/scoring.md) that applies. A reading a source."""
     if question.skip:
         return Verdict(question.id, "skipped", detail=question.skip)
     if question.derived or not question.source:
@@ -75,6 +81,8 @@ def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict,
     ]
     if "renumbered" in states:
         warnings.append("the quoted passage is still there, but a number in it has changed")
+    if any(follows_negation(text, start) for text, (start, _) in places):
+        warnings.append("on the page, a negation stands just before the quoted words")
 
     def verdict(name: Literal["exact", "close", "facts", "failed"], detail: str = "") -> Verdict:
         return Verdict(question.id, name, None, missing, detail, tuple(warnings), passages)
@@ -131,6 +139,8 @@ def _find(passage: str, question: Question, documents: list[Document]) -> list[_
 
 def _weigh(quoted: str, rewording: Rewording, facts: Sequence[Fact]) -> _Finding:
     passage = Passage(quoted, rewording.found)
+    if rewording.sibling:
+        return _Finding("gone", passage)
     before, after = Haystack(quoted, reduced=True), Haystack(rewording.found, reduced=True)
     stated: list[Fact] = []
     changed: list[Fact] = []
@@ -144,7 +154,7 @@ def _weigh(quoted: str, rewording: Rewording, facts: Sequence[Fact]) -> _Finding
         if after.find(wording):
             # "$25, up from $20" still holds $20, but not where the price stands. A regex or an
             # alternative may allow the new value too.
-            is_changed = _is_single(fact) and all(_overlaps(p, rewording.revalued) for p in places)
+            is_changed = _is_single(fact) and any(_overlaps(p, rewording.revalued) for p in places)
         else:
             is_changed = any(_overlaps(p, rewording.standing) for p in places)
             moved = True
@@ -154,7 +164,7 @@ def _weigh(quoted: str, rewording: Rewording, facts: Sequence[Fact]) -> _Finding
         return _Finding("changed", passage, tuple(changed))
     if rewording.negated:
         return _Finding("negated", passage, tuple(stated))
-    if moved:
+    if moved or (rewording.scattered and rewording.numbers_intact):
         return _Finding("gone", passage)
     return _Finding("close" if rewording.numbers_intact else "renumbered", passage)
 

@@ -150,3 +150,10 @@ def test_only_in_a_pdf_are_stray_spaces_no_rewording(format, verdict):
     text = "Team is $12 per se at, after a 14-day trial."
     page = Reading(url=URL, document=Document(text, format=format))
     assert judge(question(), [page], TODAY).verdict == verdict
+
+
+@pytest.mark.parametrize(("before", "warns"), [("It is not", True), ("It is now", False)])
+def test_a_negation_just_outside_the_quote_gets_a_warning(before, warns):
+    quoted = question("3.11", quote=("supported on Python 3.11",))
+    verdict = judge(quoted, [reading(f"{before} supported on Python 3.11.")], TODAY)
+    assert (verdict.verdict, bool(verdict.warnings)) == ("exact", warns)

@@ -16,7 +16,9 @@ from fetchbench.authoring.weakness import (
 )
 from fetchbench.grade.stats import detectable_gap, questions_needed
 from fetchbench.model import Question, TruthPage
+from fetchbench.report.figures import points
 from fetchbench.store import Run
+from fetchbench.wording import counted
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.files import display_path, parse_toml, read_text
 from fetchbench.workspace.keys import entry_tables, id_of
@@ -139,10 +141,8 @@ def power(questions: Sequence[Question]) -> str:
     count = sum(not question.skip for question in questions)
     gap = detectable_gap(count)
     if gap is None:
-        return f"With {count} in use, there are too few questions to tell two providers apart."
-    return (
-        f"{count} questions can show a gap of about {gap * 100:.1f} points between two providers."
-    )
+        return f"With {counted(count, 'question')}, two providers cannot be told apart."
+    return f"{count:,} questions can show a gap of about {points(gap)} between two providers."
 
 
 def _locate(paths: Sequence[Path], kind: str) -> dict[str, tuple[Path, Layout, int]]:

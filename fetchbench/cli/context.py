@@ -71,6 +71,15 @@ def command_line(*arguments: str, within: Path | None = None) -> str:
     )
 
 
+def suggest(purposes: dict[str, str]) -> None:
+    """Commands to paste, each with a comment if there is room for them all."""
+    width = max(map(len, purposes))
+    has_room = width + max(map(len, purposes.values())) + len("    # ") <= console().width
+    for command, purpose in purposes.items():
+        comment = click.style(f"# {purpose}", dim=True)
+        click.echo(f"  {command:<{width}}  {comment}" if has_room else f"  {command}")
+
+
 def console(*, stderr: bool = False) -> "Console":
     from fetchbench.report.terminal.screen import make_console
 

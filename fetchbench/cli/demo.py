@@ -55,13 +55,11 @@ def demo(target: Path, serve: bool) -> None:
 
 def _suggest(root: Path, question: str) -> None:
     click.echo("\nThat was practice data. Try next:")
-    for command, purpose in (
-        (context.command_line("report", "--open", within=root), "the report, in your browser"),
-        (
-            context.command_line("explain", "latest", question, within=root),
-            "the text behind a score",
-        ),
-        (context.command_line("grade", within=root), "the same numbers, offline"),
-        (context.command_line("init", "my-bench", within=Path()), "a workspace of your own"),
-    ):
-        click.echo(f"  {command}  {click.style(f'# {purpose}', dim=True)}")
+    context.suggest(
+        {
+            context.command_line("report", "--open", within=root): "the full report",
+            context.command_line("explain", question, within=root): "why it scored",
+            context.command_line("grade", within=root): "again, offline",
+            context.command_line("init", "my-bench", within=Path()): "your own bench",
+        }
+    )

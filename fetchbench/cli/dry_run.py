@@ -7,10 +7,12 @@ from pathlib import Path
 from fetchbench.cli import context
 from fetchbench.record.budget import check_cap
 from fetchbench.record.planning import Planned, plan_run
-from fetchbench.report.figures import count, counted, dollars, listed
+from fetchbench.report.figures import count, dollars
+from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.screen import indented, shown
-from fetchbench.report.terminal.tables import plain_table
+from fetchbench.report.terminal.tables import Table
 from fetchbench.store import Run
+from fetchbench.wording import counted, listed
 from fetchbench.workspace import Workspace
 
 
@@ -38,33 +40,33 @@ def print_plan(
         context.print_json({"dry_run": True, **totals, "providers": plans})
         return
     console = context.console()
-    table = plain_table("provider", "kind", figures=("calls", "estimate", "price date"))
+    table = Table("provider", "kind", figures=("calls", "estimate", "price date"), remark=True)
     for plan in plans:
         cells = (count(plan.calls), dollars(plan.cost), str(plan.price_date or ""))
-        table.add_row(
-            shown(plan.provider), plan.kind, *cells, style="dim" if plan.problem else None
-        )
+        remark, style = ("skipped", "dim") if plan.problem else ("", "")
+        table.add_row(shown(plan.provider), plan.kind, *cells, remark, style=style)
     console.print(table)
     for warning in _warnings(plans):
         console.print(indented(warning, 1, "yellow"))
     console.print(
-        f"At most {counted(calls, 'call')}, if every question verifies. Nothing was sent."
+        f"\nAt most {counted(calls, 'call')}, if every question verifies. Nothing was sent."
     )
     if calls:
         console.print(shown(_estimate(cost, unpriced, max_cost)))
 
 
 def _warnings(plans: Sequence[Planned]) -> Iterator[str]:
-    for plan in plans:
-        if plan.problem:
-            yield f"{plan.provider} would be skipped: {plan.problem}."
-        if plan.warning:
-            yield f"{plan.provider}: {plan.warning}."
+    for names, problem in grouped((plan.provider, plan.problem) for plan in plans):
+        yield f"{names} would be skipped: {problem}."
+    for names, warning in grouped((plan.provider, plan.warning) for plan in plans):
+        yield f"{names}: {warning}."
 
 
 def _estimate(cost: float | None, unpriced: Sequence[str], cap: float | None) -> str:
     if cost is None:
         return "The cost is unknown. Give each provider a `price`, in USD a call."
+    if not (cost or unpriced):
+        return "They would cost nothing."
     estimate = f"About {dollars(cost)} at listed prices"
     if unpriced:
         estimate += f", and an unknown amount for {listed(unpriced)}"

@@ -23,15 +23,15 @@ def export(run_name: str, output: Path | None, as_json: bool) -> None:
     Every command that reads a RUN takes it, zipped or unpacked, and checks its hashes.
 
     \b
-    Example:
+    Examples:
       fetchbench export -o march.zip
       fetchbench grade march.zip
     """
     import shlex
 
     from fetchbench.grade.grading import grade
-    from fetchbench.report.figures import counted
     from fetchbench.store.bundle import write_bundle
+    from fetchbench.wording import counted
 
     run = context.stored_run(run_name)
     card = grade(run)  # what cannot be graded here would not be graded there

@@ -24,5 +24,10 @@ def init(target: Path) -> None:
     for name, done in lay_out(root):
         click.echo(f"{done:<9}{click.format_filename(root / name)}")
     click.echo("\nNext, put your providers in bench.toml and your questions in keys/. Then:")
-    for arguments in (["verify"], ["run", "--dry-run"], ["run"]):
-        click.echo(f"  {context.command_line(*arguments, within=root)}")
+    context.suggest(
+        {
+            context.command_line("verify", within=root): "check the key",
+            context.command_line("run", "--dry-run", within=root): "count the calls and their cost",
+            context.command_line("run", within=root): "measure",
+        }
+    )

@@ -1,4 +1,3 @@
-from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +14,7 @@ def key() -> None:
     """Write, import and check answer keys.
 
     \b
-    Example:
+    Examples:
       fetchbench key add https://harbor.example/pricing --find '$12'
       fetchbench key lint
     """
@@ -40,12 +39,15 @@ def lint(gap: float | None, ignore: tuple[str, ...], as_json: bool) -> None:
       fetchbench key lint --gap 10
     """
     from fetchbench.authoring import lint as linting
-    from fetchbench.errors import RunError
+    from fetchbench.errors import InputError, RunError
     from fetchbench.report.terminal.screen import one_line
     from fetchbench.store import list_runs
+    from fetchbench.wording import counted
 
-    for rule in ignore:
-        click.Choice(linting.RULES).convert(rule, None, click.get_current_context())
+    if unknown := [rule for rule in ignore if rule not in linting.RULES]:
+        raise InputError(
+            f'There is no rule "{unknown[0]}". The rules are: {", ".join(linting.RULES)}.'
+        )
     workspace, today = context.workspace(), datetime.now(UTC).date()
     share = gap / 100 if gap and gap >= 1 else gap  # 0.1 is a share, as in the JSON of a run
     try:
@@ -61,9 +63,8 @@ def lint(gap: float | None, ignore: tuple[str, ...], as_json: bool) -> None:
     else:
         for finding in findings:
             click.echo(one_line(str(finding)))
-        counts = Counter(finding.rule for finding in findings).most_common()
-        tally = ", ".join(f"{count} {rule}" for rule, count in counts) or "nothing"
-        click.echo(f"Found {tally}. {linting.power(workspace.questions)}")
+        found = counted(len(findings), "weak spot") if findings else "nothing"
+        context.console().print(f"Found {found}. {linting.power(workspace.questions)}")
     click.get_current_context().exit(int(bool(findings)))
 
 

@@ -16,6 +16,7 @@ from fetchbench.cli.key_dialogue import (
     to_option,
 )
 from fetchbench.errors import InputError
+from fetchbench.wording import counted
 
 if TYPE_CHECKING:
     from fetchbench.model import Document, Fact, Question
@@ -95,7 +96,9 @@ def add(
 
 def _choose(passages: list[str], sought: str, picked: Sequence[int]) -> str:
     if picked and picked[0] > len(passages):
-        raise InputError(f'--pick is too high: {len(passages)} passage(s) hold "{sought}".')
+        raise InputError(
+            f'--pick is too high: "{sought}" is in {counted(len(passages), "passage")}.'
+        )
     if picked or (len(passages) == 1 and not can_ask()):
         return passages[picked[0] - 1 if picked else 0]
     for number, passage in enumerate(passages[:_PASSAGES_SHOWN], 1):

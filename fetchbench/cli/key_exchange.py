@@ -9,6 +9,7 @@ import click
 from fetchbench.cli import context
 from fetchbench.cli.key_dialogue import dry_run_option, say, to_option
 from fetchbench.errors import InputError
+from fetchbench.wording import counted
 
 _LAYOUTS = ("sheet", "simpleqa", "simpleqa-verified", "freshqa", "frames", "livenewsbench")
 
@@ -48,7 +49,7 @@ def import_(
     five public sets. Questions go to a key file named after the first FILE.
 
     \b
-    Example:
+    Examples:
       fetchbench key import questions.xlsx
       fetchbench key import simple_qa_test_set.csv --sample 200
     """
@@ -60,6 +61,8 @@ def import_(
 
     workspace = context.workspace()
     paths = [context.given_path(file) for file in files]
+    if keys := [path for path in paths if path.suffix.lower() == ".toml"]:
+        raise InputError(f"{keys[0]}: a key in TOML needs no import. Put it in keys/.")
     chosen = Options(columns=dict(map(_rename, renames)), **options)
     result = import_questions(paths, workspace.questions, chosen)
     path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))
@@ -73,7 +76,9 @@ def import_(
         context.print_json({"file": str(path)} | counts)
         return
     verb, rows = "Would add" if dry_run else "Added", count + result.skipped.total()
-    click.echo(one_line(f"{verb} {count} of {rows} to {display_path(path)}."))
+    click.echo(
+        one_line(f"{verb} {count:,} of {counted(rows, 'question')} to {display_path(path)}.")
+    )
     for reason, skipped in result.skipped.most_common():
         click.echo(f"{skipped:>6} skipped: {one_line(reason)}")
     if drafts:
@@ -120,4 +125,6 @@ def export(output: Path | None) -> None:
         raise InputError(f"{output}: the export is CSV. Give a name that ends in .csv.")
     else:
         replace_file(output, write_csv(questions).encode("utf-8-sig"))  # Excel needs the mark
-        click.echo(f"Wrote {len(questions)} to {click.format_filename(output)}.")
+        click.echo(
+            f"Wrote {counted(len(questions), 'question')} to {click.format_filename(output)}."
+        )

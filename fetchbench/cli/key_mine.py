@@ -33,8 +33,8 @@ def mine(
     from fetchbench.authoring import mine as mining
     from fetchbench.authoring.editing import append_entries
     from fetchbench.authoring.naming import key_file
-    from fetchbench.report.figures import counted
     from fetchbench.report.terminal.screen import one_line
+    from fetchbench.wording import counted
     from fetchbench.workspace.files import display_path
 
     workspace = context.workspace()

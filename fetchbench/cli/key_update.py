@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
-from rich.table import Table
 
 from fetchbench.authoring.adding import readings_for
 from fetchbench.authoring.editing import set_fields
@@ -15,6 +14,7 @@ from fetchbench.match.verdict import judge
 from fetchbench.model import Question, Reading, Verdict
 from fetchbench.record.verify import Verification
 from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.tables import Table
 from fetchbench.report.terminal.verdicts import word_diff
 from fetchbench.urls import comparable
 from fetchbench.workspace import Workspace
@@ -72,7 +72,7 @@ def _is_agreed(
         for passage in verdict.passages:
             console.print(indented(word_diff(passage.quoted, passage.found)))
     if proposal.changed:
-        table = Table("In the key", "On the page", box=None, padding=(0, 0, 0, 2))
+        table = Table("In the key", "On the page")
         for old, new in proposal.changed:
             table.add_row(shown(str(old), "red"), shown(str(new), "green"))
         console.print(table)

@@ -21,7 +21,7 @@ _MOST_SHOWN = 5
 @click.option("--regex", is_flag=True, help="FACT is a regular expression in RE2 syntax.")
 @context.json_option
 def match(fact: str, file: Path | None, near: tuple[str, ...], regex: bool, as_json: bool) -> None:
-    """Try a fact on a text: show where it matches, or why it does not.
+    """Show where a fact matches a text, or why it does not.
 
     FILE may be HTML, Markdown, PDF, JSON, XML or plain text. Without it, standard input is read.
     The exit status is 1 when the fact is not found. Put -- before a fact that starts with a dash.

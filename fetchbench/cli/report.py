@@ -54,7 +54,9 @@ def report(
     public: bool,
     keys: tuple[Path, ...],
 ) -> None:
-    """Write a run's report: who leads, what is noise, and why each miss happened.
+    """Write a run's report, as HTML, Markdown, CSV or JSON.
+
+    It says who leads, what is noise, and why each miss happened.
 
     RUN is a run's id, its folder, its bundle or "latest". It needs no network.
 

@@ -117,8 +117,8 @@ def _ask(answer: "Answer") -> tuple[str, str]:
 
 def _export(card: "Scorecard", answers: Sequence["Answer"], path: Path) -> None:
     from fetchbench.authoring.review.sheet import write_sheet
-    from fetchbench.report.figures import counted
     from fetchbench.store.reviews import read_reviews
+    from fetchbench.wording import counted
 
     name = click.format_filename(path)
     if path.suffix.lower() != ".csv":

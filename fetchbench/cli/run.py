@@ -79,6 +79,8 @@ def run(
         cap = () if max_cost is None else ("--max-cost", "USD")
         resuming = context.command_line("run", "--resume", card.run.id, *cap)
         click.echo(f"To measure the rest once that is mended: {resuming}", err=True)
+    if not as_json and any(row.measured for row in card.rows):
+        click.echo(f"For the full report: {context.command_line('report', '--open')}", err=True)
     gates.enforce(card, floors)
     click.get_current_context().exit(0 if card.complete else 1)
 

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
 def truth(
     ids: tuple[str, ...], headed: bool, saved: Path | None, renew: bool, as_json: bool
 ) -> None:
-    """Read the pages in pages/ with a real browser, and confirm or propose their phrases.
+    """Confirm or propose pages' phrases, in a real browser.
 
-    Writes `phrases` and `checked` to the page set, and keeps each page's text and screenshot in
-    snapshots/truth/. Exits with 1 if a page was not confirmed.
+    Reads the pages in pages/, writes their `phrases` and `checked`, and keeps each one's text and
+    screenshot in snapshots/truth/. Exits with 1 if a page was not confirmed.
 
     \b
     Examples:
@@ -102,7 +102,8 @@ def _lines(finding: "Finding") -> Iterator[tuple[str, str]]:
     if finding.holds:
         return
     if finding.detail:
-        yield finding.detail, ""
+        wall = finding.outcome == "blocked"
+        yield f"In its place: {finding.detail}" if wall else finding.detail, ""
     yield f"What was seen: {finding.evidence}", "dim"
     if is_fresh(finding.checked):
         yield f"Its truth of {finding.checked:%Y-%m-%d %H:%M} UTC still holds.", "dim"

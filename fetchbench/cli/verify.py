@@ -14,7 +14,7 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
     Exits with 1 if a question failed or its source could not be read.
 
     \b
-    Example:
+    Examples:
       fetchbench verify
       fetchbench verify --update
     """
@@ -48,4 +48,6 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
         print_browser_reads(console, verified.pages)
         when = f"{verified.checked_at:%Y-%m-%d %H:%M} UTC"
         console.print(f"Verified on {when}: {verdict_counts(verified.verdicts)}.")
+        if not update and any(p.found for each in verified.verdicts for p in each.passages):
+            click.echo(f"To take the changes: {context.command_line('verify', '--update')}")
     click.get_current_context().exit(int(verified.needs_a_look))

@@ -9,6 +9,7 @@ from fetchbench.providers.provider import Answer, NotReady, Services, Slot, Task
 from fetchbench.providers.routes import make_provider
 from fetchbench.replies import Reply
 from fetchbench.workspace import Workspace
+from fetchbench.workspace.secrets import not_set
 from fetchbench.workspace.specs import AnySpec
 
 
@@ -24,10 +25,7 @@ def missing_variables(name: str, workspace: Workspace) -> str | None:
     unset = list(
         dict.fromkeys(v for spec in needed for v in spec.unset_variables(workspace.secrets))
     )
-    if not unset:
-        return None
-    are, them = ("is", "it") if len(unset) == 1 else ("are", "them")
-    return f"{' and '.join(unset)} {are} not set. Put {them} in the environment or in .env"
+    return not_set(unset) if unset else None
 
 
 @contextlib.asynccontextmanager

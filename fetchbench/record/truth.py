@@ -67,8 +67,10 @@ async def _confirm(page: TruthPage, reader: PageReader) -> Truth:
         return Truth(id=page.id, problem=f"{why}, and {error}")
     if not (missing := _missing(page, render)):
         return Truth(id=page.id, checked=render.at, render=render)
-    cause = obstacle(render) or f'"{missing[0]}" is no longer there'
-    problem = f"the browser could not confirm it: {cause}. See `fetchbench truth`"
+    cause = f'no longer finds "{missing[0]}"'
+    if met := obstacle(render):
+        cause = f"met a wall ({met})" if render.summary.wall else f"could not read it ({met})"
+    problem = f"the browser {cause}. See `fetchbench truth`"
     return Truth(id=page.id, problem=problem, render=render)
 
 

@@ -1,7 +1,8 @@
 """How numbers are written, the same in every format."""
 
-from collections.abc import Sequence
 from math import floor, log10
+
+from fetchbench.wording import counted
 
 NOT_APPLICABLE = "–"
 
@@ -33,10 +34,6 @@ def count(number: float | None) -> str:
     return NOT_APPLICABLE if number is None else f"{number:,.0f}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def points(gap: float) -> str:
     """A difference between two shares."""
     return (
@@ -46,10 +43,6 @@ def points(gap: float) -> str:
 
 def percent_range(interval: tuple[float, float] | None) -> str:
     return f"{interval[0] * 100:.0f}–{interval[1]:.0%}" if interval else NOT_APPLICABLE
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def signed(gap: float) -> str:

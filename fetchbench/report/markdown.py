@@ -10,7 +10,7 @@ from fetchbench.grade.diagnostics.causes import CAUSES
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import title_of
-from fetchbench.report.figures import count, counted, duration, percent, percent_range
+from fetchbench.report.figures import count, duration, percent, percent_range
 from fetchbench.report.lanes.markdown import lane_blocks
 from fetchbench.report.outside import outside_topics
 from fetchbench.report.outside_markdown import outside_blocks
@@ -19,6 +19,7 @@ from fetchbench.report.terminal.costs import cost_cells, cost_summary
 from fetchbench.report.terminal.screen import one_line
 from fetchbench.report.terminal.verdicts import verdict_counts
 from fetchbench.store.plan import Item
+from fetchbench.wording import counted
 
 _MOST_LISTED = 20
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.scorecard import Scorecard
-from fetchbench.report.figures import counted, percent
+from fetchbench.report.figures import percent
+from fetchbench.wording import counted
 from fetchbench.workspace.figures import Badge, Listed, OutsideBoard, same_name
 
 CAUTION = (

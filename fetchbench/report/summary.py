@@ -6,7 +6,8 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.ties import against, headline_pairs, usual_detectable_gap
 from fetchbench.grade.scorecard import Pair, Row, Scorecard
-from fetchbench.report.figures import counted, listed, percent, points
+from fetchbench.report.figures import percent, points
+from fetchbench.wording import counted, listed
 
 PRACTICE_NOTICE = "Practice data: a fictional web and stand-in providers. No vendor was measured."
 
@@ -29,16 +30,19 @@ class Summary:
         name, where = self._named(first.provider), f"the {board.name} board"
         if len(ranked) == 1:
             return f"{name} scores {percent(score_of(first))} on {where}"
-        outcomes = against(first.provider, headline_pairs(board, self._card.pairs))
-        is_clear = sum(outcomes.values()) == len(ranked) - 1
-        return f"{name} leads {where}" if is_clear else f"No clear leader on {where}"
+        return f"{name} leads {where}" if self._has_leader(board) else f"No clear leader on {where}"
 
     def standings(self, board: Board) -> list[str]:
         """Nothing is said unless at least two providers are ranked."""
         ranked, pairs = self._ranked(board), headline_pairs(board, self._card.pairs)
         if len(ranked) < 2:
             return []
-        return [*self._lead(board, ranked, pairs), *_resolution(board, pairs)]
+        runners_up = self._runners_up(ranked[1:], pairs) if self._has_leader(board) else ()
+        return [*self._lead(board, ranked, pairs), *runners_up, *_resolution(board, pairs)]
+
+    def gist(self, board: Board) -> list[str]:
+        """The standings, cut to their first sentence where that names a clear leader."""
+        return self.standings(board)[: 1 if self._has_leader(board) else None]
 
     def in_brief(self, board: Board) -> list[str]:
         """The standings, with a word for a board that has fewer than two to compare."""
@@ -58,7 +62,6 @@ class Summary:
         if len(ahead) == len(rest):
             others = self._names(ahead) if len(ahead) == 1 else "all the others"
             yield f"{name} leads with {_result(first)}, clearly ahead of {others}."
-            yield from self._runners_up(rest, pairs)
             return
         shared = score_of(first) == score_of(rest[0])
         but = f", {'and' if shared else 'but'} is not distinguishable from {self._names(level)}"
@@ -79,6 +82,10 @@ class Summary:
         if level := [row for row in rows if outcomes.get(row.provider) == 0]:
             second = f"{self._named(rows[0].provider)} ({percent(score_of(rows[0]))})"
             yield f"Next is {second}, which is not distinguishable from {self._names(level)}."
+
+    def _has_leader(self, board: Board) -> bool:
+        ranked, pairs = self._ranked(board), headline_pairs(board, self._card.pairs)
+        return bool(ranked) and sum(against(ranked[0].provider, pairs).values()) == len(ranked) - 1
 
     def _ranked(self, board: Board) -> list[Row]:
         return [row for row in self._card.boards[board.name] if row.ranked]

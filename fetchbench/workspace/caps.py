@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from fetchbench.model import Question, TruthPage
+from fetchbench.wording import listed
 from fetchbench.workspace.specs.base import Spec
 
 _MOST_NAMED = 10
@@ -23,7 +24,5 @@ def over_cap(spec: Spec, items: Iterable[Question | TruthPage]) -> str | None:
         return None
     limits = ((chars, "characters"), (words, "words"))
     cap = " or ".join(f"{limit:,} {unit}" for limit, unit in limits if limit)
-    named = ", ".join(list(too_long)[:_MOST_NAMED])
-    if len(too_long) > _MOST_NAMED:
-        named += f" and {len(too_long) - _MOST_NAMED:,} more"
+    named = listed(list(too_long), _MOST_NAMED)
     return f"too long for its cap of {cap}: {named}. Sent whole, so a refusal is a failed call"

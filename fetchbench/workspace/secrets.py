@@ -3,10 +3,11 @@
 import io
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fetchbench.wording import listed
 from fetchbench.workspace.files import read_text
 from fetchbench.workspace.spellings import Spellings, replace_all
 
@@ -112,3 +113,8 @@ class Secrets:
             if len(value) >= SHORTEST_IN_REPLIES:
                 self._long.append(self._given[name])
         return placeholder if value is None else value
+
+
+def not_set(variables: Sequence[str]) -> str:
+    are, them = ("is", "it") if len(variables) == 1 else ("are", "them")
+    return f"{listed(variables)} {are} not set. Put {them} in the environment or in .env"

@@ -88,13 +88,12 @@ def test_an_honest_refusal_names_its_wall_and_is_no_false_success(measured):
     assert http["cache_hits"] is None
 
 
-def test_the_terminal_gives_causes_cost_and_classes(measured):
+def test_the_terminal_gives_causes_and_their_cost(measured):
     shown = unwrapped(measured[0]("grade").stdout)
     assert (
         "api: missed 6 (2 walls, 1 empty, 1 failed call, 1 with other text, 1 truncated)" in shown
     )
     assert "false successes cost $0.03" in shown
-    assert "api 0/2 1/3 1/3 http 0/2 1/3 0/3" in shown
 
 
 def test_explain_sets_the_tools_side_by_side(measured):

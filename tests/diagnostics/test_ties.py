@@ -107,6 +107,17 @@ def test_only_a_test_makes_a_leader(pairs, headline, sentences):
     assert summary(SCORES, pairs).standings(BOARDS["search"]) == sentences
 
 
+def test_the_gist_stops_at_a_clear_leader_and_keeps_any_doubt_about_it():
+    search = BOARDS["search"]
+    clear, close = (summary(SCORES, all_pairs("abc", apart)) for apart in (["ab", "ac"], ["ac"]))
+    assert clear.standings(search)[1:] == [
+        "Next is b (80%), which is not distinguishable from c.",
+        UNDETECTED,
+    ]
+    assert clear.gist(search) == clear.standings(search)[:1]
+    assert close.gist(search)[-1] == UNDETECTED
+
+
 def test_the_same_score_is_never_called_equal():
     assert summary({"a": 0.5, "b": 0.5}, all_pairs("ab", [])).standings(BOARDS["search"]) == [
         "a shares the top score, 50% of facts found, and is not distinguishable from b.",

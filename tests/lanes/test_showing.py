@@ -58,7 +58,7 @@ def test_the_json_has_the_analysis_under_the_rule_that_was_frozen(matrix):
 
 def test_the_terminal_gives_the_gist(matrix):
     printed = unwrapped(matrix("grade").stdout)
-    assert "m-new +100 and m-old +14" in printed
+    assert "m-new has the top score, 100% of facts found" in printed
     assert "Decision: Drop m-old: m-new wins or ties every class." in printed
 
 

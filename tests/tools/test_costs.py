@@ -34,10 +34,12 @@ def test_cost_is_reported_listed_or_unknown(bench, server):
         assert cells in printed
 
 
-def test_a_board_too_wide_for_its_costs_shows_them_below(bench, server):
+def test_a_board_too_wide_keeps_its_names_and_says_what_it_left_out(bench, server):
     name = "a-provider-whose-name-is-rather-long"
     printed = bench.write(QUESTIONS, answerer(server, name, price=0.004))("run", "--unverified")
-    assert f"{name} ~$4.00 ~$0.016" in unwrapped(printed.stdout)
+    assert f"{name} 25% " in unwrapped(printed.stdout)
+    assert " ~$4.00\n" in printed.stdout
+    assert "for lack of room: chars, per full\n" in printed.stdout
 
 
 def test_a_dry_run_estimates_and_names_what_it_cannot(bench, server):

@@ -9,7 +9,7 @@ def test_presets_are_listed_with_no_workspace_and_no_key_is_shown(bench):
     env = {"EXA_API_KEY": KEY, "TAVILY_API_KEY": None}
     printed = bench("providers", env=env).stdout
     assert "EXA_API_KEY (set)" in printed
-    assert "TAVILY_API_KEY (unset)" in printed
+    assert "TAVILY_API_KEY\n" in printed
     assert KEY not in printed
     exa = next(p for p in bench.json("providers")["presets"] if p["name"] == "exa-search")
     assert [profile["name"] for profile in exa["profiles"]] == ["default", "fast", "best"]

@@ -16,6 +16,7 @@ from inspect import getmembers, isfunction
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fetchbench import wording
 from fetchbench.report import figures
 from fetchbench.report.contents import Report
 from fetchbench.report.html.sections import SECTIONS, opening
@@ -56,7 +57,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(getmembers(figures, isfunction))
+    for module in (figures, wording):
+        environment.filters.update(getmembers(module, isfunction))
     environment.filters["at"] = _coordinate
     environment.tests["web_url"] = _is_web_url
     return environment

@@ -10,8 +10,9 @@ from fetchbench.model import Question
 from fetchbench.replies import reply_of
 from fetchbench.replies.lanes.trajectory import Hit, Step, Trajectory
 from fetchbench.report.excerpts import Piece, highlighted
-from fetchbench.report.figures import counted, dollars, duration
+from fetchbench.report.figures import dollars, duration
 from fetchbench.store import Run
+from fetchbench.wording import counted
 
 _ROOM_FOR_A_RESULT, _ROOM_FOR_THE_ANSWER = 160, 600
 _LONGEST_LINE = 300

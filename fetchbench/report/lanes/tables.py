@@ -7,7 +7,8 @@ from fetchbench.grade.lanes.analysis import AGES, SEARCH_COUNTS
 from fetchbench.grade.lanes.findings import Decision, Duel, Gain, LaneAnalysis, Slice, WinRate
 from fetchbench.grade.lanes.triage import PROBLEMS
 from fetchbench.grade.scorecard import Row
-from fetchbench.report.figures import NOT_APPLICABLE, count, dollars, listed, percent, points
+from fetchbench.report.figures import NOT_APPLICABLE, count, dollars, percent, points
+from fetchbench.wording import listed
 
 _EVIDENCE = {
     "surfaced": "source surfaced",

@@ -1,42 +1,20 @@
-"""What only the blocked board shows: its classes of page, and the tools side by side on one."""
+"""A page that blocks bots: the tools side by side on it, and why each missed."""
 
 from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from fetchbench.grade.boards.blocked import wall_name
 from fetchbench.grade.boards.causes import browser_render
 from fetchbench.grade.scorecard import Mark, Row
 from fetchbench.replies import reply_of
-from fetchbench.report.figures import NOT_APPLICABLE, count, duration
+from fetchbench.report.figures import count, duration
 from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.tables import Table
 from fetchbench.store import Run
 
-_MOST_CLASSES = 8  # more would not fit; --json has them all
 _OPENING = 160
-
-
-def print_classes(console: Console, rows: Sequence[Row]) -> None:
-    by_provider = {row.provider: row.details["classes"] for row in rows if row.measured}
-    classes = sorted({name for each in by_provider.values() for name in each})
-    if not 1 < len(classes) <= _MOST_CLASSES:
-        return
-    table = _table("read, by class")
-    for name in classes:
-        table.add_column(shown(name), justify="right", overflow="fold")
-    for provider, each in by_provider.items():
-        table.add_row(
-            shown(provider),
-            *(
-                f"{round(one['read'] * one['n'])}/{one['n']}" if one else NOT_APPLICABLE
-                for one in map(each.get, classes)
-            ),
-        )
-    console.print()
-    console.print(table)
 
 
 def print_side_by_side(console: Console, run: Run, rows: Sequence[Row], id: str) -> None:
@@ -47,9 +25,7 @@ def print_side_by_side(console: Console, run: Run, rows: Sequence[Row], id: str)
     marks = [mark for row in rows if id in row.cells for mark in row.cells[id].marks]
     if len(marks) < 2:
         return
-    table = _table("provider", "outcome")
-    for heading in ("phrases", "chars", "latency"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table = Table("provider", "outcome", figures=("phrases", "chars", "latency"))
     for mark in marks:
         table.add_row(
             shown(mark.call.provider),
@@ -82,16 +58,3 @@ def _outcome(mark: Mark) -> str:
     parts += ["as a success"] if mark.scores["false_success"] else []
     parts += ["from its cache"] if mark.details["cached"] else []
     return ", ".join(parts)
-
-
-def _table(*headings: str) -> Table:
-    table = Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        header_style="dim",
-        padding=(0, 1),
-        collapse_padding=True,
-    )
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    return table

@@ -2,36 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row, Scorecard
-from fetchbench.report.figures import count, counted, duration, percent
+from fetchbench.report.figures import count, duration, percent, percent_range
 from fetchbench.report.summary import PRACTICE_NOTICE, Summary
-from fetchbench.report.terminal.blocked import print_classes
-from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_summary, print_costs
+from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_summary
 from fetchbench.report.terminal.lanes import print_lanes
+from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.reviews import print_reviews
-from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.screen import indented, labelled, shown
+from fetchbench.report.terminal.tables import Table
 from fetchbench.report.terminal.verdicts import print_browser_reads, verdict_counts
+from fetchbench.wording import counted, listed
 
 _MOST_DROPPED = 20
+_SPARE_COLUMNS = ("chars", "per full", "latency", "per 1k", "95% interval")
 
 
 def print_scorecard(console: Console, card: Scorecard) -> None:
     console.print(Text.assemble((f"Run {card.run.id}", "bold"), f", measured on {card.date}"))
     if card.run.manifest.practice:
         console.print(PRACTICE_NOTICE, style="yellow")
+    left_out: dict[str, None] = {}
     for name, rows in card.boards.items():
-        console.print()
-        print_board(console, BOARDS[name], rows, Summary(card).standings(BOARDS[name]))
+        board = BOARDS[name]
+        console.print(f"\n{board.title}", style="bold")
+        if table := _table(board, [row for row in rows if row.measured]):
+            console.print(table)
+            left_out |= dict.fromkeys(table.left_out(console.width))
+        if gist := Summary(card).gist(board):
+            console.print(indented(" ".join(gist), 1))
         if name == "agent" and card.lanes:
             print_lanes(console, card.lanes, practice=card.run.manifest.practice)
+        for note, style in _notes(rows):
+            console.print(indented(note, 1, style))
+        print_reviews(console, rows)
     console.print()
+    if left_out:
+        console.print(f"Only in the report, for lack of room: {', '.join(left_out)}", style="dim")
+    _print_footer(console, card)
+
+
+def _print_footer(console: Console, card: Scorecard) -> None:
     console.print(Text.assemble(("Key: ", "bold"), verdict_counts(card.verdicts)))
     _print_dropped(console, card)
     if any(row.measured for row in card.rows):
@@ -42,57 +58,25 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
         console.print(Text.assemble(("Read from mirrors: ", "bold"), shown(few)))
     for warning in card.warnings:
         console.print(shown(warning, "yellow"))
-    console.print(Text.assemble(("Signature: ", "bold"), card.signature))
+    console.print(Text.assemble(("Signature: ", "bold"), card.signature), soft_wrap=True)
 
 
-def print_board(
-    console: Console, board: Board, rows: Sequence[Row], standings: Sequence[str]
-) -> None:
-    console.print(board.title, style="bold")
-    if measured := [row for row in rows if row.measured]:
-        whole = _table(board, measured, costs=True)
-        unbounded = console.options.update_width(10 * console.width)
-        fits = console.measure(whole, options=unbounded).maximum <= console.width
-        console.print(whole if fits else _table(board, measured, costs=False))
-        if not fits:
-            print_costs(console, measured)
-    if standings:
-        console.print(indented(" ".join(standings), 1))
-    for note, style in _notes(rows):
-        console.print(indented(note, 1, style))
-    print_reviews(console, rows)
-    if board.name == "blocked":
-        print_classes(console, rows)
-
-
-def _table(board: Board, rows: Sequence[Row], *, costs: bool) -> Table:
-    table = Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        header_style="dim",
-        padding=(0, 1),
-        collapse_padding=True,
-    )
-    table.add_column("provider", overflow="fold")
+def _table(board: Board, rows: Sequence[Row]) -> Table:
     headline, *others = (score.name for score in board.scores)
-    for heading in (headline, "95% interval", *others, "answered", "latency", "chars"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for heading in COST_HEADINGS if costs else ():
-        table.add_column(heading, justify="right", no_wrap=True)
+    figures = (headline, "95% interval", *others, "answered", "latency", "chars", *COST_HEADINGS)
+    table = Table("provider", figures=figures, spare=_SPARE_COLUMNS)
     for row in rows:
-        scores, interval = row.scores or {}, (row.intervals or {}).get(headline)
+        scores = row.scores or {}
         table.add_row(
             shown(row.provider + (" *" if row.reference else "")),
             Text(percent(scores[headline]), "bold"),
-            Text(
-                f"{interval[0] * 100:.0f}–{interval[1]:.0%}" if interval else percent(None), "dim"
-            ),
+            Text(percent_range((row.intervals or {}).get(headline)), "dim"),
             *(percent(scores[name]) for name in others),
             f"{row.answered}/{row.n}",
             duration(row.latency_ms),
             count(row.context_chars),
-            *(cost_cells(row.cost) if costs else ()),
-            style="dim" if row.reference else None,
+            *cost_cells(row.cost),
+            style="dim" if row.reference else "",
         )
     return table
 
@@ -100,11 +84,10 @@ def _table(board: Board, rows: Sequence[Row], *, costs: bool) -> Table:
 def _notes(rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
     if any(row.reference and row.measured for row in rows):
         yield "* A reference: it chose these questions, so it is not ranked.", "dim"
-    for row in rows:
-        if row.reason:
-            yield f"{row.provider}: not measured: {row.reason.rstrip('.')}.", "yellow"
-        for note in row.notes:
-            yield f"{row.provider}: {note}.", "dim"
+    for names, reason in grouped((row.provider, row.reason) for row in rows):
+        yield f"{names}: not measured: {reason}.", "yellow"
+    for names, note in grouped((row.provider, note) for row in rows for note in row.notes):
+        yield f"{names}: {note}.", "dim"
 
 
 def _print_dropped(console: Console, card: Scorecard) -> None:
@@ -113,8 +96,7 @@ def _print_dropped(console: Console, card: Scorecard) -> None:
     for dropped in card.dropped:
         by_reason.setdefault((dropped.verdict, dropped.reason), []).append(dropped.id)
     for (verdict, reason), ids in list(by_reason.items())[:_MOST_DROPPED]:
-        more = f" and {len(ids) - _MOST_DROPPED:,} more" if len(ids) > _MOST_DROPPED else ""
-        named = ", ".join(ids[:_MOST_DROPPED]) + more
-        console.print(indented(f"dropped {named} ({verdict}): {reason}", 1))
+        why = shown(f"{listed(ids, _MOST_DROPPED)} ({verdict}): {reason}")
+        console.print(labelled(Text(" dropped ", "yellow"), why))
     if (unlisted := len(by_reason) - _MOST_DROPPED) > 0:
         console.print(indented(f"and for {counted(unlisted, 'other reason')}; --json lists all", 1))

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.changes import Change, Changes, Drift
-from fetchbench.report.figures import NOT_APPLICABLE, counted, percent
+from fetchbench.report.figures import NOT_APPLICABLE, percent
 from fetchbench.report.summary import PRACTICE_NOTICE
+from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.tables import Table
+from fetchbench.wording import counted, listed
 
 _STYLES = {"better": "green", "worse": "bold red", "not distinguishable": "dim"}
 _MOST_NAMED = 8
@@ -19,7 +20,9 @@ _MOST_NAMED = 8
 
 def print_changes(console: Console, changes: Changes) -> None:
     for letter, card in (("A", changes.before), ("B", changes.after)):
-        console.print(Text.assemble((f"{letter}  {card.run.id}  ", "bold"), card.signature))
+        console.print(
+            Text.assemble((f"{letter}  {card.run.id}  ", "bold"), card.signature), soft_wrap=True
+        )
     if changes.before.run.manifest.practice and changes.after.run.manifest.practice:
         console.print(PRACTICE_NOTICE, style="yellow")
     console.print(f"Questions and pages that are valid and unchanged in both: {changes.shared:,}")
@@ -33,34 +36,19 @@ def print_changes(console: Console, changes: Changes) -> None:
             console.print(_table(on_board, with_drift=any(c.key_drift for c in changes.changes)))
         for change in on_board:
             if change.verdict == "worse":
-                lost = f"{change.provider}: {change.score} is worse on {_some(change.worse_on)}."
-                console.print(indented(lost, 1))
-        for row in uncompared:
-            note = f"{row.provider}: not compared: {row.reason.rstrip('.')}."
-            console.print(indented(note, 1, "yellow"))
+                lost = listed(change.worse_on, _MOST_NAMED)
+                console.print(indented(f"{change.provider}: {change.score} is worse on {lost}.", 1))
+        for names, reason in grouped((row.provider, row.reason) for row in uncompared):
+            console.print(indented(f"{names}: not compared: {reason}.", 1, "yellow"))
     console.print()
     _print_drift(console, changes.drift)
     for warning in changes.warnings:
         console.print(shown(warning, "yellow"))
 
 
-def plain_table() -> Table:
-    return Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        header_style="dim",
-        padding=(0, 1),
-        collapse_padding=True,
-    )
-
-
 def _table(changes: Sequence[Change], *, with_drift: bool) -> Table:
-    table = plain_table()
-    table.add_column("provider", overflow="fold")
-    table.add_column("score", no_wrap=True)
-    for heading in ("n", "A", "B", "change", "95% interval", *["key drift"] * with_drift):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("")
+    figures = ("n", "A", "B", "change", "95% interval", "key drift")
+    table = Table("provider", "score", figures=figures, remark=True, spare=("n", "95% interval"))
     previous = None
     for change in sorted(changes, key=lambda change: change.provider):
         ends = [_points(end) for end in change.interval or ()]
@@ -72,7 +60,7 @@ def _table(changes: Sequence[Change], *, with_drift: bool) -> Table:
             percent(change.after),
             Text(_points(change.difference), "bold"),
             Text(" to ".join(ends) or NOT_APPLICABLE, "dim"),
-            *[_points(change.key_drift)] * with_drift,
+            _points(change.key_drift) if with_drift else "",
             Text(change.verdict, _STYLES[change.verdict]),
         )
         previous = change.provider
@@ -87,12 +75,7 @@ def _print_drift(console: Console, drift: Sequence[Drift]) -> None:
         cause = entry.reason.partition(":")[0]  # a dropped question's verdict, or the edited fields
         groups.setdefault(entry.change + (f" ({cause})" if cause else ""), []).append(entry.id)
     for change, ids in sorted(groups.items()):
-        console.print(indented(f"{change}: {_some(ids)}", 1))
-
-
-def _some(ids: Sequence[str]) -> str:
-    more = len(ids) - _MOST_NAMED
-    return ", ".join(ids[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        console.print(indented(f"{change}: {listed(ids, _MOST_NAMED)}", 1))
 
 
 def _points(difference: float) -> str:

@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-from rich.console import Console
-
 from fetchbench.grade.scorecard import Cost, Row
-from fetchbench.report.figures import NOT_APPLICABLE, counted, dollars
-from fetchbench.report.terminal.screen import shown
-from fetchbench.report.terminal.tables import plain_table
+from fetchbench.report.figures import NOT_APPLICABLE, dollars
+from fetchbench.wording import counted
 
 COST_HEADINGS = ("per 1k", "per full")
 
@@ -21,16 +18,6 @@ def cost_cells(cost: Cost) -> tuple[str, str]:
         about + dollars(cost.per_1000_calls),
         NOT_APPLICABLE if per_full is None else about + dollars(per_full),
     )
-
-
-def print_costs(console: Console, rows: Sequence[Row]) -> None:
-    """For a board too wide to hold them."""
-    if any(row.cost.basis != "unknown" for row in rows):
-        table = plain_table("cost", figures=COST_HEADINGS)
-        for row in rows:
-            table.add_row(shown(row.provider), *cost_cells(row.cost))
-        console.print()
-        console.print(table)
 
 
 def cost_summary(rows: Sequence[Row]) -> str:

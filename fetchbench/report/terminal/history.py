@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.history import Entry, History, Trend
 from fetchbench.report.figures import percent
-from fetchbench.report.terminal.changes import plain_table
 from fetchbench.report.terminal.screen import shown
+from fetchbench.report.terminal.tables import Table
+from fetchbench.wording import listed
 
 _BARS = "▁▂▃▄▅▆▇█"
 _RUNS_IN_FIGURES, _RUNS_IN_BARS = 6, 26
@@ -43,17 +43,12 @@ def print_history(
 
 
 def _runs_table(runs: Sequence[Entry], rebased: set[str]) -> Table:
-    table = plain_table()
-    table.add_column("", justify="right")
-    table.add_column("run", overflow="fold")
-    table.add_column("questions", justify="right")
-    table.add_column("measured", justify="right")
-    table.add_column("", overflow="fold")
+    table = Table("", "run", figures=("questions", "providers"), remark=True)
     for number, entry in enumerate(runs, 1):
         notes = {
             "practice data": entry.practice,
             "unfinished": not entry.finished,
-            f"not measured: {', '.join(entry.not_measured)}": entry.not_measured,
+            f"not measured: {listed(entry.not_measured, 3)}": entry.not_measured,
         }
         table.add_row(
             f"#{number}",
@@ -69,18 +64,16 @@ def _trends_table(
     trends: Sequence[Trend], score: str, runs: Sequence[Entry], rebased: set[str]
 ) -> Table:
     """A run without the provider is blank; one that did not measure it has a dash."""
-    table, latest = plain_table(), list(enumerate(runs, 1))[-_RUNS_IN_FIGURES:]
-    table.add_column("provider", overflow="fold")
-    for number, entry in latest:
-        mark = "*" if entry.run in rebased else ""
-        table.add_column(f"#{number}{mark}\n{entry.date:%m-%d}", justify="right", no_wrap=True)
-    table.add_column("trend", no_wrap=True)
+    latest = list(enumerate(runs, 1))[-_RUNS_IN_FIGURES:]
+    headings = [f"#{n}{'*' * (entry.run in rebased)}\n{entry.date:%m-%d}" for n, entry in latest]
+    table = Table("provider", figures=headings, remark=True, spare=headings[:-2])
+    in_bars = runs[-_RUNS_IN_BARS:] if len(runs) > 2 else ()  # two figures show their own trend
     for trend in trends:
         values = {point.run: (point.scores or {}).get(score) for point in trend.points}
         table.add_row(
             shown(trend.provider),
             *(percent(values[entry.run]) if entry.run in values else "" for _, entry in latest),
-            "".join(_bar(values.get(entry.run)) for entry in runs[-_RUNS_IN_BARS:]),
+            "".join(_bar(values.get(entry.run)) for entry in in_bars),
         )
     return table
 

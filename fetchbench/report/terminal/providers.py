@@ -8,34 +8,36 @@ from rich.text import Text
 
 from fetchbench.replies.outcomes import NOT_JSON, parse_json
 from fetchbench.report.catalogue import Catalogue, Key, ListedPreset, ListedProvider
-from fetchbench.report.figures import counted, dollars, duration
+from fetchbench.report.figures import dollars, duration
 from fetchbench.report.terminal.screen import indented, inert, shown
-from fetchbench.report.terminal.tables import plain_table
+from fetchbench.report.terminal.tables import Table
 from fetchbench.report.trial import Seen, Trial
+from fetchbench.wording import counted
 
 _KINDS = ("search", "fetch", "answer", "docs", "agent")
 # In characters.
 _OF_A_BODY, _OF_ONE_TEXT, _OF_EACH_RESULT = 2500, 1200, 180
 
 
-def print_catalogue(console: Console, listed: Catalogue) -> None:
-    _print_presets(console, listed.presets)
-    if listed.providers:
-        _print_providers(console, listed.providers)
+def print_catalogue(console: Console, catalogue: Catalogue) -> None:
+    _print_presets(console, catalogue.presets)
+    if catalogue.providers:
+        _print_providers(console, catalogue.providers)
 
 
 def _print_presets(console: Console, presets: Sequence[ListedPreset]) -> None:
-    table = plain_table("preset", "profiles, with the price of 1,000 calls", "key")
+    table = Table("preset", "profiles, and price per 1k", "key")
     for kind in _KINDS:
-        table.add_section()
+        if table:
+            table.add_row()
         for preset in (preset for preset in presets if preset.kind == kind):
             profiles = (f"{p.name} {_per_thousand(p.price)}" for p in preset.profiles)
-            table.add_row(preset.name, ", ".join(profiles), _keys(preset.keys))
+            table.add_row(preset.name, ", ".join(profiles), _keys(preset.keys, unset=""))
     console.print("Presets", style="bold")
     console.print(table)
     dates = [p.price_date for preset in presets for p in preset.profiles if p.price_date]
     for note in (
-        f"Prices date from {min(dates)} to {max(dates)}, and ? is unknown. Set `price` for yours.",
+        f"Prices are for 1,000 calls, as listed from {min(dates)} to {max(dates)}. ? is unknown.",
         'To use a preset, add [providers.NAME] to bench.toml, with use = "PRESET".',
     ):
         console.print(indented(note, 1, "dim"))
@@ -43,9 +45,11 @@ def _print_presets(console: Console, presets: Sequence[ListedPreset]) -> None:
 
 def _print_providers(console: Console, providers: Sequence[ListedProvider]) -> None:
     console.print("\nIn bench.toml", style="bold")
-    table = plain_table("provider", "kind", "preset", "key", figures=("per 1k", "price date"))
+    headings, figures = ("provider", "kind", "preset", "key"), ("per 1k", "price date")
+    table = Table(*headings, figures=figures, spare=("price date", "kind", "preset"))
     for each in providers:
-        preset_used = f"{each.preset} ({each.profile})" if each.preset else ""
+        profile = "" if each.profile in (None, "default") else f" ({each.profile})"
+        preset_used = (each.preset or "") + profile
         prices = (_per_thousand(each.price), str(each.price_date or ""))
         table.add_row(shown(each.name), each.kind, shown(preset_used), _keys(each.keys), *prices)
     console.print(table)
@@ -56,10 +60,10 @@ def _per_thousand(price: float | None) -> str:
     return "?" if price is None else dollars(price * 1000).removesuffix(".00")
 
 
-def _keys(keys: Sequence[Key]) -> Text:
+def _keys(keys: Sequence[Key], unset: str = " (unset)") -> Text:
     def described(key: Key) -> Text:
-        state = "set" if key.is_set else "optional" if key.optional else "unset"
-        return shown(f"{key.name} ({state})", "green" if key.is_set else "dim")
+        state = " (set)" if key.is_set else " (optional)" if key.optional else unset
+        return shown(key.name + state, "green" if key.is_set else "dim")
 
     return Text("\n").join(map(described, keys)) if keys else Text("none needed", "dim")
 
@@ -108,7 +112,7 @@ def _laid_out(reply: str) -> str:
 def _cut(text: str, most: int | None) -> str:
     if most is None or len(text) <= most:
         return text
-    return f"{text[:most]}… ({len(text):,} characters in all)"
+    return f"{text[:most].rstrip()}… ({len(text):,} characters in all)"
 
 
 def _conclusion(trial: Trial) -> str:

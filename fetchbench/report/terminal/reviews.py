@@ -9,7 +9,7 @@ from fetchbench.grade.reviews import Answer
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.figures import count
 from fetchbench.report.terminal.screen import indented, inert, shown
-from fetchbench.report.terminal.tables import plain_table
+from fetchbench.report.terminal.tables import Table
 from fetchbench.store.reviews import OPINIONS
 
 SHOWN_AT_FIRST = 2000  # characters of an answer
@@ -18,12 +18,12 @@ SHOWN_AT_FIRST = 2000  # characters of an answer
 def print_reviews(console: Console, rows: Sequence[Row]) -> None:
     """Hits have a line only if some were reviewed."""
     columns = (*OPINIONS, "unreviewed")
-    table = plain_table("reviewed", "of its", figures=[c.replace("_", " ") for c in columns])
+    table = Table("reviewed", "of its", figures=[c.replace("_", " ") for c in columns])
     for row in rows:
         for group, counts in (row.review or {}).items():
             if any(counts[c] for c in (columns if group == "misses" else OPINIONS)):
                 table.add_row(shown(row.provider), group, *(count(counts[c]) for c in columns))
-    if table.row_count:
+    if table:
         console.print()
         console.print(table)
 

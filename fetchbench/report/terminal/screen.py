@@ -5,8 +5,11 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderableType, RenderHook
+from rich.segment import Segment
 from rich.text import Text
+
+from fetchbench.report.terminal.tables import Table
 
 WIDTH = 100
 
@@ -18,7 +21,9 @@ def make_console(*, stderr: bool = False) -> Console:
     """Rich's markup and emoji codes are off, so a plain string is printed as it is."""
     on_terminal = (sys.stderr if stderr else sys.stdout).isatty()
     width = min(WIDTH, shutil.get_terminal_size().columns) if on_terminal else WIDTH
-    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+    console = Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+    console.push_render_hook(_TrimLines())
+    return console
 
 
 def inert(text: str) -> str:
@@ -35,16 +40,41 @@ def shown(text: str, style: str = "") -> Text:
 
 def indented(text: Text | str, by: int = 2, style: str = "") -> RenderableType:
     """Wrapped lines keep the indent."""
-    return _Indented(shown(text, style) if isinstance(text, str) else text, by)
+    return labelled(Text(" " * by), shown(text, style) if isinstance(text, str) else text)
 
 
-class _Indented:
-    """Unlike rich's Padding, it leaves no spaces at the ends of lines."""
+def labelled(label: Text, text: Text) -> RenderableType:
+    """Wrapped lines stay clear of the label."""
+    return _Labelled(label, text)
 
-    def __init__(self, text: Text, by: int) -> None:
-        self._text, self._by = text, by
+
+class _Labelled:
+    def __init__(self, label: Text, text: Text) -> None:
+        self._label, self._text = label, text
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        for line in self._text.wrap(console, max(10, options.max_width - self._by)):
+        lead = self._label
+        for line in self._text.wrap(console, max(10, options.max_width - lead.cell_len)):
             line.rstrip()
-            yield Text(" " * self._by) + line
+            yield Text.assemble(lead, line)
+            lead = Text(" " * lead.cell_len)
+
+
+class _TrimLines(RenderHook):
+    """Rich leaves spaces after wrapped words and a table's last column."""
+
+    def process_renderables(self, renderables: list[ConsoleRenderable]) -> list[ConsoleRenderable]:
+        return [_Trimmed(each) if isinstance(each, Text | Table) else each for each in renderables]
+
+
+class _Trimmed:
+    def __init__(self, renderable: RenderableType) -> None:
+        self._renderable = renderable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        for line in Segment.split_lines(console.render(self._renderable, options)):
+            while line and not line[-1].text.strip():
+                line.pop()
+            yield from line[:-1]
+            yield from (Segment(last.text.rstrip(), last.style) for last in line[-1:])
+            yield Segment.line()

@@ -14,6 +14,7 @@ from fetchbench.providers.pages import PageReader
 from fetchbench.providers.provider import Answer, Task
 from fetchbench.record.budget import Budget
 from fetchbench.record.progress import Progress
+from fetchbench.record.reliance import reliance_fault
 from fetchbench.record.scribe import Scribe
 from fetchbench.record.tasks import together
 from fetchbench.replies import Reply
@@ -42,6 +43,8 @@ class Dispatcher:
         self._stagger = Pacer(_STAGGER)
 
     async def make(self, pending: Mapping[str, Pending], callers: Mapping[str, Caller]) -> None:
+        if idle := [name for name in pending if callers[name].stopped]:
+            self._progress.note(f"Not ready, and so not measured: {', '.join(idle)}")
         await together(self._serve(name, calls, callers[name]) for name, calls in pending.items())
 
     @contextlib.asynccontextmanager
@@ -55,8 +58,11 @@ class Dispatcher:
         run = self._scribe.run
         queue = deque(sorted(pending, key=lambda entry: _seeded_place(entry[0])))
         made = [call for call in run.calls.values() if call.provider == name]
-        if not caller.stopped:
+        if began := not caller.stopped:
             self._progress.begin(name, len(queue))
+
+        def fault_so_far() -> str | None:
+            return _set_up_fault(made) or reliance_fault(name, made, run.providers)
 
         async def work() -> None:
             while queue and not caller.stopped and name not in self._budget.refusals:
@@ -68,16 +74,17 @@ class Dispatcher:
                     made.append(call := await self._as_record(key, answer))
                     await self._scribe.write(call)
                     self._progress.advance(name)
-                if len(made) == _ENOUGH_TO_TELL and (fault := _set_up_fault(made)):
+                if len(made) == _ENOUGH_TO_TELL and (fault := fault_so_far()):
                     caller.stopped = Reply(outcome="setup", reason=fault)
 
         await together(work() for _ in range(min(len(queue), run.providers[name].concurrency)))
-        fault = _set_up_fault(made)
+        fault = fault_so_far()
         stopped = caller.stopped.reason if caller.stopped else self._budget.refusals.get(name)
         if reason := fault or stopped:
             now = datetime.now(UTC)
             await self._scribe.write(Halt(at=now, provider=name, reason=reason, void=bool(fault)))
-            self._progress.note(f"{name} is not measured: {reason}")
+            if began:
+                self._progress.note(f"{name} is not measured: {reason}")
 
     async def _as_record(self, key: CallKey, answer: Answer) -> Call:
         at, reply, text = datetime.now(UTC), answer.reply, None

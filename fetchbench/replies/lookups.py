@@ -27,7 +27,9 @@ def read_two_steps(spec: HttpSpec, exchanges: Sequence[Exchange]) -> Reply:
     *earlier, last = exchanges
     if last.step != LOOKUP:
         resolved = resolved_by(spec, earlier[-1]) if earlier else None
-        return msgspec.structs.replace(read_mapped(spec, last), resolved=resolved)
+        reply = read_mapped(spec, last)
+        found = reply.paths_found | ({"resolved": True} if resolved else {})
+        return msgspec.structs.replace(reply, resolved=resolved, paths_found=found)
     body = last.read()
     data = parse_json(body)
     settled = settled_by_signals(last, body, data, spec.signals)
@@ -35,4 +37,4 @@ def read_two_steps(spec: HttpSpec, exchanges: Sequence[Exchange]) -> Reply:
         return settled
     if not settled and (data is NOT_JSON or is_error(data)):
         return failure("failed", last, body)
-    return Reply(resolved="")
+    return Reply(resolved="", paths_found={} if settled else {"resolved": False})

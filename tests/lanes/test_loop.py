@@ -67,7 +67,7 @@ def test_a_spent_budget_forces_an_answer(scene, api, setting, value):
 def test_a_model_that_never_stops_is_stopped(scene):
     found = scene.run("chat", searches("chat"))
     assert (len(scene.server.hits("/search")), len(scene.sent("chat"))) == (5, 7)
-    assert (found["answered"], found["scores"]["full"]) == (1, 0)
+    assert (found["answered"], found["scores"]) == (0, ZERO)
 
 
 @on_each_api

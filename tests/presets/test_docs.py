@@ -95,6 +95,24 @@ def test_a_wrong_library_is_reported_apart_from_a_missing_fact(bench, server):
     assert "/other/thing (the wrong one)" in bench("explain", "latest", "astray").stdout
 
 
+def test_a_wrong_resolved_path_is_no_measure_until_it_is_mended(bench, server):
+    server.routes |= {LOOKUP: FOUND, CONTEXT: TEXT}
+    asked = [question("pro", server.add("/", f"<p>{TEXT}</p>"), "$20", library="quill")]
+    provider = {"use": "context7-docs", "base_url": server.base}
+    bench.write(asked, {"c7": provider | {"resolved": "hits[0].id"}})
+    reason = row(bench.json("run", exit=1), "c7", "docs")["reason"]
+    assert 'resolved = "hits[0].id" finds nothing in any reply' in reason
+    resumed = bench.write(asked, {"c7": provider}).json("run", "--resume", "latest")
+    assert row(resumed, "c7", "docs")["scores"]["full"] == 1
+
+
+def test_a_lookup_that_truly_finds_nothing_is_measured(bench, server):
+    server.routes[LOOKUP] = {"results": []}
+    asked = [question("pro", server.add("/", f"<p>{TEXT}</p>"), "$20", library="quill")]
+    bench.write(asked, {"c7": {"use": "context7-docs", "base_url": server.base}})
+    assert row(bench.json("run"), "c7", "docs")["missed"]["no_library"] == 1
+
+
 def mcp_server(tool, answer):
     def respond(request):
         if request.method != "POST":

@@ -49,6 +49,8 @@ def read_rollout(
             _add_builtin_steps(turn, steps, places)
     if end.outcome == "answered" and (not turns or turns[-1].paused):
         end = Reply(outcome="failed", reason="the model paused, and never finished its turn")
+    if end.outcome == "answered" and turns[-1].calls and not turns[-1].text.strip():
+        end = Reply(outcome="failed", reason="the model went on calling tools, and never answered")
     last = _last_message(turns) if end.outcome == "answered" else []
     metered = [turn.tokens for turn in turns if turn.tokens]
     tokens = sum(metered, Tokens()) if turns and len(metered) == len(turns) else None

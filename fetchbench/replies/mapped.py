@@ -12,7 +12,7 @@ from fetchbench.replies.reply import BLOCK_BREAK, RawDocument, Reply, Result
 from fetchbench.replies.streams import read_stream
 from fetchbench.store.records import Exchange
 from fetchbench.text.charset import decode
-from fetchbench.text.extract import is_html_document
+from fetchbench.text.extract import is_html_document, is_prose
 from fetchbench.workspace.specs.mapping import MappedSpec
 
 _ITEM_FIELDS = ("url", "title", "text")
@@ -47,8 +47,8 @@ def _citations_apart(reply: Reply, listed: str, *, docs: bool) -> Reply:
 
 
 def _content(spec: MappedSpec, exchange: Exchange, body: bytes, data: Any) -> Reply:
-    body_is_text = not (spec.results or spec.fields.text or spec.fields.base64)
-    if body_is_text:
+    text_is_whole = not spec.fields.text or (spec.fields.text == "@" and data is NOT_JSON)
+    if text_is_whole and not (spec.results or spec.fields.base64):
         return _whole_body(spec, body, exchange.headers.get("content-type"))
     if data is NOT_JSON:
         if exchange.status == 204:
@@ -74,7 +74,7 @@ def is_error(data: Any) -> bool:
 
 
 def _whole_body(spec: MappedSpec, body: bytes, content_type: str | None) -> Reply:
-    if spec.kind == "fetch":
+    if spec.kind == "fetch" and not is_prose(body, content_type):
         return Reply(document=RawDocument(body, content_type))
     return Reply(results=(Result(text=decode(body, content_type)),))
 
@@ -83,7 +83,7 @@ def _ranked(spec: MappedSpec, data: Any) -> Reply:
     items = search(spec.results or "@", data)
     if not isinstance(items, list):
         absent = Reply(paths_found={"results": False})
-        if items is None:
+        if items is None and not spec.use:  # a preset's signals know its vendor's empty reply
             return absent
         return msgspec.structs.replace(
             absent, outcome="failed", reason="malformed reply: the results are not a list"

@@ -1,5 +1,6 @@
 """Shipped providers. Each is a TOML file in this folder, in the same language as a user's own."""
 
+import re
 import tomllib
 from datetime import date
 from pathlib import Path
@@ -15,6 +16,8 @@ from fetchbench.workspace.variables import Variable, variables_of
 _FOLDER = Path(__file__).parent
 # What a profile's name vouches for. A header or a host does not change what is asked.
 _OPTIONS = ("url", "params", "body", "arguments", "tool", "count")
+# Other names that a vendor goes by. Case and punctuation never matter.
+_ALIASES = {"youcom": "you", "youdotcom": "you", "ydc": "you"}
 
 
 class Profile(Struct, frozen=True, kw_only=True):
@@ -47,8 +50,9 @@ def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, An
     use = written.get("use", name if name in names and "kind" not in written else None)
     if use is None:
         return written
-    if use not in names:
+    if not (meant := [preset for preset in names if _plain(preset) == _plain(str(use))]):
         raise InputError(f'{where}: there is no preset "{use}".{_hint(str(use), names)}')
+    use = meant[0]
     profiles = _profiles(use)
     profile = written.get("profile", "default")
     if not isinstance(profile, str) or profile not in profiles:
@@ -66,8 +70,14 @@ def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, An
     return table
 
 
+def _plain(name: str) -> str:
+    letters = re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(f"^({'|'.join(_ALIASES)})", lambda alias: _ALIASES[alias[0]], letters)
+
+
 def _hint(use: str, names: list[str]) -> str:
-    if of_vendor := [name for name in names if name.startswith(f"{use}-")]:
+    """The nearest spelling may be the wrong API: firecrawl-scrape is not firecrawl-search."""
+    if of_vendor := [name for name in names if _plain(use).startswith(name.partition("-")[0])]:
         return f" Choose from: {', '.join(of_vendor)}."
     return did_you_mean(use, names) or " `fetchbench providers` lists them."
 

@@ -1,8 +1,10 @@
 """What a mapping's paths may call, beyond JMESPath's own. docs/own-provider.md has examples."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
+from email.utils import parsedate_to_datetime
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -39,6 +41,16 @@ class Functions(functions.Functions):
         if not isinstance(value, list):
             return value
         return list({repr(item): item for item in value}.values())
+
+    @functions.signature(_ANY)
+    def _func_iso_date(self, value: Any) -> Any:
+        """Words that name no day, such as "3 days ago", stay as they are."""
+        if isinstance(value, str) and re.search(r"\b\d{4}\b", value):
+            with contextlib.suppress(ValueError, OverflowError):
+                if ":" in value:
+                    return parsedate_to_datetime(value).isoformat()
+                return parsedate_to_datetime(f"{value} 00:00").date().isoformat()
+        return value
 
     @functions.signature(_ANY)
     def _func_unpack(self, value: Any) -> list[str] | None:

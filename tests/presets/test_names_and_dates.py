@@ -1,0 +1,84 @@
+"""A preset is found by any natural spelling, and hands on the dates that its vendor gives."""
+
+import json
+
+import pytest
+
+from fetchbench.errors import InputError
+from fetchbench.replies.paths import search
+from tests.presets.contract import CONTRACTS, call_preset, response, spec_of
+
+DAY = "2026-11-02"
+
+
+@pytest.mark.parametrize(
+    ("written", "preset"),
+    [
+        ("youcom-search", "you-search"),
+        ("You.com-fetch", "you-fetch"),
+        ("ydc-answer-research", "you-answer-research"),
+        ("bright-data-fetch", "brightdata-fetch"),
+        ("serp_api_search", "serpapi-search"),
+    ],
+)
+def test_other_spellings_name_the_same_preset(written, preset):
+    assert spec_of({"use": written}) == spec_of({"use": preset})
+
+
+@pytest.mark.parametrize(
+    ("written", "hint"),
+    [
+        ("firecrawl-scrape", "Choose from: firecrawl-fetch, firecrawl-search."),
+        ("jina-reader", "Choose from: jina-fetch, jina-search."),
+        ("tavly-search", 'Did you mean "tavily-search"?'),
+    ],
+)
+def test_an_unknown_name_is_not_steered_to_another_kind_of_api(written, hint):
+    with pytest.raises(InputError) as raised:
+        spec_of({"use": written})
+    assert hint in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Mon, 02 Nov 2026 08:00:00 GMT", "2026-11-02T08:00:00+00:00"),
+        ("Nov 2, 2026", DAY),
+        ("2 November 2026", DAY),
+        *((same, same) for same in (DAY, f"{DAY}T08:00:00Z", "3 days ago", "Nov 2026", None)),
+    ],
+)
+def test_iso_date(written, expected):
+    assert search("iso_date(a)", {"a": written}) == expected
+
+
+@pytest.mark.parametrize(
+    ("vendor", "field", "written"),
+    [
+        ("exa", "publishedDate", f"{DAY}T00:00:00.000Z"),
+        ("tavily", "published_date", "Mon, 02 Nov 2026 08:00:00 GMT"),
+        ("brave", "page_age", f"{DAY}T00:00:00"),
+        ("you", "page_age", f"{DAY}T00:00:00"),
+        ("perplexity", "date", DAY),
+        ("parallel", "publish_date", DAY),
+        ("serper", "date", "Nov 2, 2026"),
+        ("serpapi", "date", "Nov 2, 2026"),
+        ("jina", "date", "Nov 2, 2026"),
+        ("valyu", "publication_date", DAY),
+        ("kagi", "time", f"{DAY}T00:00:00Z"),
+        ("searxng", "publishedDate", f"{DAY}T00:00:00"),
+        ("keenable", "published_at", f"{DAY}T00:00:00Z"),
+        ("octen", "time_published", f"{DAY}T00:00:00Z"),
+        ("tinyfish", "date", "Nov 2, 2026"),
+    ],
+)
+def test_a_results_date_is_read_and_never_graded(server, vendor, field, written):
+    name, title = f"{vendor}-search", '"title":"Plans"'
+    dated = CONTRACTS[name]["good"].replace(title, f'{title},"{field}":{json.dumps(written)}')
+    [result] = call_preset(server, name, response(200, dated)).results
+    assert result.published.startswith(DAY)
+    assert "2026" not in result.graded_text
+
+
+def test_a_reply_without_the_vendors_list_is_malformed(server):
+    assert call_preset(server, "exa-search", response(200, '{"id":"1"}')).outcome == "failed"

@@ -1,4 +1,4 @@
-"""When two URLs name the same page."""
+"""What a web URL is, and when two name the same page."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,17 @@ _TRACKING = re.compile(
     r"|(g|d|fb|ms|y|tt|tw)clid|msclkid|[gw]braid",
     re.IGNORECASE,
 )
+
+
+def is_web_url(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        parts.port  # noqa: B018 (raises on a port that is not a number)
+    except ValueError:
+        return False
+    several = re.search(r"[\x00-\x1f]|\shttps?://", text)
+    host = parts.hostname or " "
+    return parts.scheme in ("http", "https") and " " not in host and not several
 
 
 def without_fragment(url: str) -> str:

@@ -12,9 +12,9 @@ from fetchbench.match.verdict import judge
 from fetchbench.model import Document, Fact, Question, Reading
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.verify import Verification, verify
-from fetchbench.urls import without_fragment
+from fetchbench.urls import is_web_url, without_fragment
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.keys import is_web_url, read_question
+from fetchbench.workspace.keys import read_question
 
 _NEAR_ENOUGH = 70  # of rapidfuzz's 100
 

@@ -14,9 +14,8 @@ from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.replies.lanes.transcripts import FORMATS, read_transcript
 from fetchbench.replies.lanes.transcripts.transcript import ToolUse
-from fetchbench.urls import comparable
+from fetchbench.urls import comparable, is_web_url
 from fetchbench.workspace.files import display_path, read_bytes
-from fetchbench.workspace.keys import is_web_url
 from fetchbench.workspace.presets import preset_names
 
 _TO_DO = "draft: word it as a question, confirm its source and add facts"

@@ -10,8 +10,8 @@ from fetchbench.record.planning import named_provider
 from fetchbench.replies import Result
 from fetchbench.store.plan import assignments
 from fetchbench.text.worker import Job
+from fetchbench.urls import is_web_url
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.specs.base import is_web_url
 
 
 def trial_task(workspace: Workspace, name: str, given: Task) -> Task:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 
 from fetchbench.errors import InputError
 from fetchbench.match import regex_error
 from fetchbench.model import Question, TruthPage
+from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import FieldPath, Mistake, did_you_mean, tidy
 from fetchbench.workspace.files import display_path, parse_toml, read_text
 from fetchbench.workspace.lines import Layout
@@ -74,17 +74,6 @@ def entry_tables(document: Mapping[str, Any], kind: str) -> list[Any]:
 
 def id_of(table: Table) -> str:
     return _trim(str(table.get("id", "")))
-
-
-def is_web_url(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        parts.port  # noqa: B018 (raises on a port that is not a number)
-    except ValueError:
-        return False
-    several = re.search(r"[\x00-\x1f]|\shttps?://", text)
-    host = parts.hostname or " "
-    return parts.scheme in ("http", "https") and " " not in host and not several
 
 
 def _read_fields(

@@ -7,12 +7,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fetchbench.errors import InputError
+from fetchbench.urls import is_web_url
 from fetchbench.workspace.decision import DecisionRule
 from fetchbench.workspace.fields import convert, did_you_mean
 from fetchbench.workspace.files import display_path, read_toml
 from fetchbench.workspace.secrets import Secrets
 from fetchbench.workspace.specs import AnySpec, load_spec
-from fetchbench.workspace.specs.base import Count, Seconds, is_web_url
+from fetchbench.workspace.specs.base import Count, Seconds
 from fetchbench.workspace.specs.lane import spread_lanes
 
 _MEGABYTE = 2**20

@@ -104,3 +104,11 @@ def test_a_question_stays_text_in_every_part_of_a_request(bench, server, monkeyp
     assert sent.path.count("/") == 2
     assert sent.headers["x-query"].endswith("X-Evil: 1")
     assert "X-Evil" not in sent.headers
+
+
+@pytest.mark.parametrize(("port", "exit"), [("${PORT}", 0), ("80a", 2)])
+def test_a_providers_url_is_checked_like_a_source_but_may_hold_variables(bench, port, exit):
+    provider = search_provider(f"http://127.0.0.1:{port}/search")
+    bench.write([question("q", "http://127.0.0.1/page", "alpha")], {"p": provider})
+    said = bench("run", "--dry-run", exit=exit, env={"PORT": "8000"})
+    assert ("a valid host" in said.stderr) == bool(exit)

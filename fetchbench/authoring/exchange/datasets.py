@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from fetchbench.authoring.exchange.rows import Row
 from fetchbench.authoring.exchange.sheet import read_date
 from fetchbench.authoring.naming import gist
-from fetchbench.workspace.keys import Table, is_web_url
+from fetchbench.urls import is_web_url
+from fetchbench.workspace.keys import Table
 
 
 class Unusable(Exception):

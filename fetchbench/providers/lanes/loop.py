@@ -19,8 +19,7 @@ from fetchbench.replies.lanes.trajectory import Hit, Step
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import HALTING, Exchange
 from fetchbench.text.worker import Job
-from fetchbench.urls import is_on_domain
-from fetchbench.workspace.specs.base import is_web_url
+from fetchbench.urls import is_on_domain, is_web_url
 from fetchbench.workspace.specs.lane import ApiLaneSpec
 
 # Beyond a turn for each call: one to answer, and one for a model that first has to be refused.
@@ -30,7 +29,7 @@ _SPENT = Step(kind="invalid", error="the budget of tool calls is spent. Answer n
 
 
 class ApiLane(Provider):
-    many_requests = True
+    many_requests = keeps_deadline = True
 
     def __init__(self, spec: ApiLaneSpec, services: Services) -> None:
         self._spec, self._services = spec, services

@@ -8,8 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import msgspec
 from msgspec import Meta, Struct
 
+from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import did_you_mean
-from fetchbench.workspace.secrets import Secrets, map_strings
+from fetchbench.workspace.secrets import VARIABLE, Secrets, map_strings
 
 Kind = Literal["search", "fetch", "answer", "docs", "agent"]
 Count = Annotated[int, Meta(ge=1)]
@@ -27,8 +28,9 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
 }
 
 
-def is_web_url(url: str) -> bool:
-    return re.match(r"https?://[^/\s]", url, re.IGNORECASE) is not None
+def may_be_web_url(setting: str) -> bool:
+    """A variable may stand for its start, or for any part, such as the port."""
+    return setting.startswith("${") or is_web_url(VARIABLE.sub("1", setting))
 
 
 class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="route"):

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from fetchbench.errors import InputError
 from fetchbench.workspace.fields import did_you_mean
-from fetchbench.workspace.specs.base import Count, Spec, is_web_url
+from fetchbench.workspace.specs.base import Count, Spec, may_be_web_url
 
 Api = Literal["chat", "responses", "anthropic", "gemini"]
 Dollars = Annotated[float, Meta(ge=0)]
@@ -106,10 +106,8 @@ class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
         return tuple(self.tools.values())
 
     def problems(self) -> Iterator[str]:
-        if self.base_url is not None and not (
-            is_web_url(self.base_url) or self.base_url.startswith("${")
-        ):
-            yield '"base_url" must begin with http:// or https://.'
+        if self.base_url is not None and not may_be_web_url(self.base_url):
+            yield '"base_url" must begin with http:// or https://, and a valid host.'
         if self.base_url is None and self.api_key is None and not self.headers:
             yield 'give "base_url" for a server of your own, or api_key = "${NAME}" for the vendor.'
         if self.search == BUILTIN and self.api == "chat":

@@ -70,7 +70,7 @@ class Caller:
         wire = Wire(self._services.pages.client, deadline, self._settings.max_reply_bytes)
         try:
             async with asyncio.timeout_at(
-                None if self._provider.many_requests else deadline + _GRACE
+                None if self._provider.keeps_deadline else deadline + _GRACE
             ):
                 yield wire
         except TimeoutError:

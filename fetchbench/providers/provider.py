@@ -78,7 +78,8 @@ class Services(Struct, frozen=True):
 
 
 class Provider:
-    many_requests = False  # if so, it takes slots, retries and keeps the deadline itself
+    many_requests = False  # if so, it takes slots and retries itself
+    keeps_deadline = False  # if so, it waits for turns, and starts its own clock after each wait
 
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""

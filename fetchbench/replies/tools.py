@@ -18,8 +18,6 @@ from fetchbench.workspace.specs.mcp import McpSpec
 
 _TEXTS = "content[].[text, resource.text][]"
 _LONGEST_QUOTE = 160
-# Tools do not label their text. Like an API's, it is Markdown unless it is plainly something else.
-_MARKDOWN = "text/markdown"
 
 
 def read_tool(spec: ToolSpec, exchange: Exchange) -> Reply:
@@ -30,8 +28,7 @@ def read_tool(spec: ToolSpec, exchange: Exchange) -> Reply:
 
 def _read_output(spec: ToolSpec, exchange: Exchange) -> Reply:
     if (code := exchange.headers.get("exit-code", "0")) == "0":
-        labelled = msgspec.structs.replace(exchange, headers={"content-type": _MARKDOWN})
-        return read_mapped(spec, labelled) if exchange.read().strip() else Reply()
+        return read_mapped(spec, exchange) if exchange.read().strip() else Reply()
     stderr, stdout = exchange.headers.get("stderr", ""), exchange.read()
     said = stderr.rpartition("\n")[2] or stdout[: 4 * _LONGEST_QUOTE].decode("utf-8", "replace")
     searched = stderr.encode() + b"\n" + stdout
@@ -54,7 +51,7 @@ def _read_result(spec: ToolSpec, exchange: Exchange) -> Reply:
     if structured is None or _only_wraps_text(structured) or (spec.is_unmapped and text):
         if not text.strip():
             return Reply()
-        body, kind = text.encode(), f"{_MARKDOWN}; charset=utf-8"
+        body, kind = text.encode(), "text/plain; charset=utf-8"
     else:
         body, kind = orjson.dumps(structured), "application/json"
     content = {"body": Blob(body), "headers": {"content-type": kind}, "status": None}

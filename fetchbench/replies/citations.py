@@ -23,7 +23,10 @@ _VENDOR_TAGS = re.compile(
     r"<(citation|usage|enum_item)>\s*+\{(?:(?!<\1>).)*?(?:</\1>|\Z)|\ue200[^\ue200\ue201]*+\ue201",
     re.DOTALL,
 )
-_TAGS = r"<(citations?|sources|references)(?:\s[^<>]*+)?(?<!/)>(?s:(?!<\1[\s>]).)*?</\1>"
+_TAGS = (
+    r"<(?P<tag>citations?|sources|references)(?:\s[^<>]*+)?(?<!/)>"
+    r"(?s:(?!<(?P=tag)[\s>]).)*?</(?P=tag)>"
+)
 _ASIDES = (
     rf"\((?:{_LINK}[,; ]*+)++\)"  # ([Pricing](https://...))
     rf"|\({_LABEL}:(?:{_LINK}|[^()\n])*+\)|\[{_LABEL}:[^\[\]\n]*+\](?:{_TARGET})?"
@@ -32,7 +35,16 @@ _ASIDES = (
     rf"|<sup>(?:{_MARKER})++</sup>"
     rf"|(?:(?<=[a-z]{{3}})|(?<=[.,;]))<sup>{_NUMBERS}</sup>"  # but not 10<sup>6</sup>
 )
-_IN_PROSE = re.compile(rf"[ \t]?(?:{_TAGS}|{_ASIDES}|{_MARKER})", re.IGNORECASE)
+# "14 days[1]" and "argv[1]" have one shape, so an index stays only among signs of code.
+_INDEX = r"(?:\[\d++\])++"
+_SUBSCRIPTED = (
+    r"(?<![\w$])(?-i:"
+    rf"(?:(?:\w++\.)?argv|args|arr|buf|lst|nums|\$[A-Za-z_]\w*+|[a-z_]\w*+\.[a-z_]{{5,}}+){_INDEX}(?!\()"
+    rf"|[a-z_]\w*+{_INDEX}(?=\.[a-z_]|\[[\"']| ?[-+]?=))"
+)
+_IN_PROSE = re.compile(
+    rf"(?P<code>{_SUBSCRIPTED})|[ \t]?(?:{_TAGS}|{_ASIDES}|{_MARKER})", re.IGNORECASE
+)
 # In documentation, argv[1] and [3, 4] are more often code than citations.
 _IN_DOCS = re.compile(
     rf"[ \t]?(?:{_ASIDES})|(?:(?<![=:,]) |(?<=[.!?]))(?:(?!\[\d++,){_MARKER})++", re.IGNORECASE
@@ -71,6 +83,8 @@ def url_spans(text: str) -> list[Span]:
 
 def _gap(citation: re.Match[str]) -> str:
     """The words on either side of a citation must not run together."""
+    if citation.lastgroup == "code":
+        return citation[0]
     return " " if citation.string[citation.end() : citation.end() + 1].isalnum() else ""
 
 

@@ -55,6 +55,7 @@ def test_a_closing_list_of_sources_goes(ending):
         "It has these data sources:\n- Kafka\n- S3",
         "Set it so.\n\nSource:\n```python\ntimeout = 30\n```",
         "Call handlers[name](event).",
+        "Read argv[1], sys.argv[2], df.shape[1] or $row[2], then rows[1].id and grid[1][2] = 0.",
         "It holds 10<sup>6</sup> rows, or 4 m<sup>2</sup>.",
         "The usage is <usage> and more.",
     ],

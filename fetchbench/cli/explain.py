@@ -5,18 +5,21 @@ from fetchbench.cli import context
 
 @click.command()
 @click.argument("run_name", metavar="RUN")
-@click.argument("question")
+@click.argument("question", metavar="QUESTION", required=False)
 @click.argument("provider", required=False)
-def explain(run_name: str, question: str, provider: str | None) -> None:
-    """Show each fact found in its context, and each fact missed.
+def explain(run_name: str, question: str | None, provider: str | None) -> None:
+    """Show the text behind a question's scores.
 
-    QUESTION is the id of a question, or of a page in a page set.
+    Each fact found is shown in its context, and each miss with its cause. QUESTION is the id of a
+    question, or of a page in a page set. Given alone, it is looked up in the latest run.
 
     \b
-    Example:
+    Examples:
+      fetchbench explain harbor-team-price
       fetchbench explain latest harbor-team-price exa
     """
-    from fetchbench.grade.grading import grade
     from fetchbench.report.terminal.explanation import print_explanation
 
-    print_explanation(context.console(), grade(context.stored_run(run_name)), question, provider)
+    if question is None:
+        run_name, question = "latest", run_name
+    print_explanation(context.console(), context.stored_run(run_name), question, provider)

@@ -10,7 +10,7 @@ from fetchbench.grade.pairs import pair_rows
 from fetchbench.grade.profiles import mixed_profiles
 from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import Marking
-from fetchbench.grade.scorecard import Row, Scorecard
+from fetchbench.grade.scorecard import Dropped, Row, Scorecard
 from fetchbench.grade.selection import Selection
 from fetchbench.grade.standing import mapping_notes, why_not_measured
 from fetchbench.model import Question
@@ -23,7 +23,7 @@ from fetchbench.workspace.caps import over_cap
 
 def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
     """With the key frozen in the run, or with another that is joined to it by id."""
-    selections = [Selection(run, n + 1, key) for n in range(max(1, len(run.checks)))]
+    selections = _selections(run, key)
     first, pages, settings = selections[0], PageTexts(run), run.manifest.settings
     day = (run.checks[0].at if run.checks else run.manifest.started).date()
     rows = [row for name in run.manifest.selected for row in _rows(run, name, selections, pages)]
@@ -51,7 +51,23 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
     )
 
 
-def _rows(run: Run, name: str, selections: Sequence[Selection], pages: PageTexts) -> Iterator[Row]:
+def grade_one(run: Run, id: str) -> tuple[list[Row], list[Dropped]]:
+    """Rows with no totals, and a cell for this question or page alone. Or why it was dropped."""
+    selections, pages = _selections(run, None), PageTexts(run)
+    rows = [
+        row for name in run.manifest.selected for row in _rows(run, name, selections, pages, id)
+    ]
+    rows.sort(key=lambda row: (list(BOARDS).index(row.board), _place(row)))
+    return rows, [dropped for dropped in selections[0].dropped if dropped.id == id]
+
+
+def _selections(run: Run, key: Sequence[Question] | None) -> list[Selection]:
+    return [Selection(run, n + 1, key) for n in range(max(1, len(run.checks)))]
+
+
+def _rows(
+    run: Run, name: str, selections: Sequence[Selection], pages: PageTexts, only: str | None = None
+) -> Iterator[Row]:
     spec, turn = run.providers[name], _turn_of(run, name, selections)
     day = (run.checks[turn].at if run.checks else run.manifest.started).date()
     given = selections[turn].given_to(spec)
@@ -59,7 +75,9 @@ def _rows(run: Run, name: str, selections: Sequence[Selection], pages: PageTexts
         reason = "no question was left to ask it. See the dropped questions, and its `classes`"
         yield Row(board=spec.kind, provider=name, date=day, n=0, answered=0, reason=reason)
         return
-    markings = [Marking(run, name, BOARDS[board], items, pages) for board, items in given.items()]
+    markings = [
+        Marking(run, name, BOARDS[board], items, pages, only) for board, items in given.items()
+    ]
     notes = mapping_notes(run, name, markings)
     if too_long := over_cap(spec, given.get(spec.kind, ())):
         notes.append(too_long)

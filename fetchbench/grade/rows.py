@@ -19,16 +19,22 @@ from fetchbench.store.records import CallKey
 
 
 class Marking:
-    """A provider's stored calls on one board, marked."""
+    """A provider's stored calls on one board, marked: all, or `only` those on one id."""
 
     def __init__(
-        self, run: Run, name: str, board: Board, items: Sequence[Item], pages: PageTexts
+        self,
+        run: Run,
+        name: str,
+        board: Board,
+        items: Sequence[Item],
+        pages: PageTexts,
+        only: str | None = None,
     ) -> None:
         self.board, self.n = board, len(items)
         self.cells: dict[str, Cell] = {}
         self.paths_found: dict[str, bool] = {}
         self.lacks_calls = self.lacks_pages = False
-        self._run, self._name = run, name
+        self._run, self._name, self._only = run, name, only
         for item in items:
             keys = (
                 CallKey(name, board.name, item.id, n) for n in range(run.providers[name].repeats)
@@ -48,6 +54,8 @@ class Marking:
             self.paths_found[path] = found or self.paths_found.get(path, False)
         if key.board == "search" and run.manifest.settings.run.read_pages:
             self.lacks_pages |= any(url and url not in run.pages for url in reply.pages_to_read)
+        if self._only not in (None, item.id):  # its reply still tells whether the mapping works
+            return None
         return self.board.mark(Case(item, run.calls[key], reply, run, pages))
 
     def row(self, day: date, reason: str | None, notes: Sequence[str]) -> Row:
@@ -63,6 +71,8 @@ class Marking:
         )
         if reason:
             return row
+        if self._only is not None:
+            return replace(row, cells=self.cells)
         marks = [mark for cell in cells for mark in cell.marks]
         answered = [mark for mark in marks if mark.answered]
         values = {score: values_of(cells, score) for score in board.scores}

@@ -7,10 +7,13 @@ from rich.text import Text
 
 from fetchbench.errors import InputError
 from fetchbench.grade.boards import BOARDS
-from fetchbench.grade.evidence import PageTexts, facts_of
-from fetchbench.grade.scorecard import Mark, Row, Scorecard, Span
+from fetchbench.grade.evidence import PageTexts, facts_of, haystacks_of
+from fetchbench.grade.grading import grade_one
+from fetchbench.grade.scorecard import Dropped, Mark, Row, Span
+from fetchbench.match.misses import nearest_miss
+from fetchbench.match.pattern import DIFFERS
 from fetchbench.model import Fact, Question
-from fetchbench.replies import reply_of
+from fetchbench.replies import Result, reply_of
 from fetchbench.report.excerpts import excerpt
 from fetchbench.report.figures import duration, percent
 from fetchbench.report.terminal.blocked import print_miss, print_side_by_side
@@ -25,20 +28,18 @@ from fetchbench.workspace.fields import did_you_mean
 _RAW_REPLY_SHOWN = 1200
 
 
-def print_explanation(console: Console, card: Scorecard, id: str, provider: str | None) -> None:
-    run = card.run
+def print_explanation(console: Console, run: Run, id: str, provider: str | None) -> None:
     items = [item for item in run.manifest.items if item.id == id]
     _check_names(run, id, provider, known=bool(items))
+    every_row, dropped = grade_one(run, id)
+    rows = [row for row in every_row if provider in (None, row.provider)]
     for item in items:  # a question and a page may share an id
-        _print_item(console, card, item)
+        _print_item(console, item, dropped)
         is_page = not isinstance(item, Question)
         if is_page:
-            rows = [
-                row for row in card.boards.get("blocked", ()) if provider in (None, row.provider)
-            ]
-            print_side_by_side(console, run, rows, item.id)
-        for row in card.rows:
-            if provider in (None, row.provider) and (row.board == "blocked") == is_page:
+            print_side_by_side(console, run, [r for r in rows if r.board == "blocked"], item.id)
+        for row in rows:
+            if (row.board == "blocked") == is_page:
                 _print_row(console, run, row, item)
 
 
@@ -52,20 +53,19 @@ def _check_names(run: Run, id: str, provider: str | None, *, known: bool) -> Non
         raise InputError(f'Run {run.id} has no provider "{provider}".{hint}')
 
 
-def _print_item(console: Console, card: Scorecard, item: Item) -> None:
-    console.print(shown(item.id, "bold") + shown(f"  {item.class_}", "dim"))
+def _print_item(console: Console, item: Item, dropped: Sequence[Dropped]) -> None:
+    console.print(shown(item.id, "bold") + shown(f" ({item.class_})", "dim"))
     for line in (item.question, *item.source) if isinstance(item, Question) else (item.url,):
         console.print(shown(line))
-    for dropped in card.dropped:
-        if dropped.id == item.id:
-            console.print(shown(f"Dropped ({dropped.verdict}): {dropped.reason}", "yellow"))
+    for each in dropped:
+        console.print(shown(f"Dropped ({each.verdict}): {each.reason}", "yellow"))
 
 
 def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
     if row.reason:
         console.print()
         console.print(
-            shown(row.provider, "bold") + shown(f"  not measured: {row.reason}", "yellow")
+            shown(row.provider, "bold") + shown(f": not measured: {row.reason}", "yellow")
         )
         calls = (
             c for c in run.made if (c.provider, c.board, c.id) == (row.provider, row.board, item.id)
@@ -110,10 +110,29 @@ def _print_mark(console: Console, run: Run, mark: Mark, facts: Sequence[Fact]) -
         console.print(indented(label + shown(str(fact), "bold") + Text(where)))
         if span:
             console.print(indented(in_context(results[span.result].graded_text, span), 9))
+        else:
+            _print_nearest(console, fact, results[:K], ranked=ranked)
         if mark.on_pages and (on_page := mark.on_pages[number]):
             text = pages.text(without_fragment(mark.urls[on_page.result]))
             lead = Text(f"on page {on_page.result + 1}: ", "dim")
             console.print(indented(lead + in_context(text, on_page), 9))
+
+
+def _print_nearest(
+    console: Console, fact: Fact, results: Sequence[Result], *, ranked: bool
+) -> None:
+    """Text that a rule turned down says more than text that is only alike."""
+    misses = [
+        (rank, miss)
+        for rank, haystack in enumerate(haystacks_of(results))
+        if not haystack.find(fact) and (miss := nearest_miss(fact, haystack))
+    ]
+    if misses:
+        rank, miss = min(misses, key=lambda each: each[1].reason == DIFFERS)
+        span = Span(rank, miss.place.start, miss.place.end)
+        lead = Text(f"nearest{f', in result {rank + 1}' if ranked else ''}: ", "dim")
+        console.print(indented(lead + in_context(results[rank].graded_text, span, "yellow"), 9))
+        console.print(indented(f"refused: {miss.reason}", 9, "dim"))
 
 
 def _print_results(console: Console, run: Run, mark: Mark) -> None:
@@ -126,7 +145,7 @@ def _print_results(console: Console, run: Run, mark: Mark) -> None:
         console.print(indented("No results.", style="dim"))
 
 
-def in_context(text: str, span: Span) -> Text:
+def in_context(text: str, span: Span, colour: str = "green") -> Text:
     """The match is bracketed as well as coloured, for output that has no colour."""
     before, match, after = excerpt(text, span.start, span.end)
-    return shown(before.lstrip()) + shown(f"«{match}»", "bold green") + shown(after.rstrip())
+    return shown(before.lstrip()) + shown(f"«{match}»", f"bold {colour}") + shown(after.rstrip())

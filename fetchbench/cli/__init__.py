@@ -1,14 +1,15 @@
 """The command line. A command's file is thin, and imports what is heavy only when it runs."""
 
 import errno
-import io
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from fetchbench.cli.context import folder_option
+from fetchbench.cli.surroundings import mend_streams, stopping_cleanly
 from fetchbench.errors import FetchbenchError
 from fetchbench.version import __version__
 
@@ -49,15 +50,24 @@ class _Commands(click.Group):
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             from fetchbench.workspace.fields import did_you_mean
 
-            ctx.fail(f"No such command {args[0]!r}.{did_you_mean(args[0], _COMMANDS)}")
+            nested = {
+                inner: f' Did you mean "{name} {inner}"?'
+                for name in _COMMANDS
+                for inner in getattr(self.get_command(ctx, name), "commands", ())
+            }
+            hint = nested.get(args[0]) or did_you_mean(args[0], _COMMANDS)
+            ctx.fail(f'No such command "{args[0]}".{hint}')
         return super().resolve_command(ctx, args)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _usage_errors():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="replace")  # a legacy code page cannot hold every page
+        mend_streams()
         try:
-            return super().invoke(ctx)
+            with stopping_cleanly(), _usage_errors():
+                return super().invoke(ctx)
         except FetchbenchError as error:
             _complain(str(error))
         except OSError as error:
@@ -66,9 +76,21 @@ class _Commands(click.Group):
             _complain(f"{error.filename or 'The system refused'}: {error.strerror or error}.")
         except MemoryError:
             _complain("Out of memory. If this was a bundle, it asks for more than a run needs.")
-        except KeyboardInterrupt:
-            raise click.exceptions.Exit(130) from None
         raise click.exceptions.Exit(2)
+
+
+@contextmanager
+def _usage_errors() -> Iterator[None]:
+    """They look like every other error, with the cause first."""
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        _complain(error.format_message())
+        if ctx := error.ctx:
+            click.echo(f"\n{ctx.get_usage()}\nFor more: {ctx.command_path} --help", err=True)
+        raise click.exceptions.Exit(2) from None
 
 
 def _accept_folder(command: click.Command) -> None:

@@ -1,0 +1,45 @@
+"""Living with the signals and streams that a shell, a scheduler or a container gives us."""
+
+import contextlib
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+
+import click
+
+
+def mend_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed, as by `>&-`
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a legacy code page cannot hold every page
+
+
+@contextlib.contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """`kill` and a closed terminal act as Ctrl-C does. The exit code says which it was."""
+    cause: int = signal.SIGINT
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal cause
+        if cause != signal.SIGINT:
+            return  # `timeout` sends two, and the second must not cut the clean-up short
+        cause, handler = number, signal.getsignal(signal.SIGINT)  # asyncio's, while it runs
+        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    with contextlib.ExitStack() as restore:
+        for number in filter(None, (getattr(signal, name, None) for name in names)):
+            if signal.getsignal(number) == signal.SIG_DFL:  # and not ignored, as under nohup
+                restore.callback(signal.signal, number, signal.signal(number, interrupt))
+        try:
+            yield
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(128 + cause) from None

@@ -60,6 +60,13 @@ def _warnings(plans: Sequence[Planned]) -> Iterator[str]:
         yield f"{names} would be skipped: {problem}."
     for names, warning in grouped((plan.provider, plan.warning) for plan in plans):
         yield f"{names}: {warning}."
+    lanes = [plan for plan in plans if plan.kind == "agent" and plan.calls and not plan.problem]
+    if unpriced := [plan.provider for plan in lanes if plan.cost is None]:
+        yield (
+            f"No estimate for {listed(unpriced)}: a lane's call is a whole rollout, whose tokens "
+            "and searches are known only afterwards. To learn its cost, run with a small "
+            "--max-cost (an API lane needs `token_prices`), then resume."
+        )
 
 
 def _estimate(cost: float | None, unpriced: Sequence[str], cap: float | None) -> str:

@@ -69,6 +69,17 @@ def test_a_fetch_tool_may_be_wrongly_mapped_but_its_403_may_be_the_pages(scene, 
     assert found["status"] == ("not_measured" if exit else "measured")
 
 
+def test_a_lane_whose_every_rollout_fails_says_so(scene):
+    found = scene.run("chat", Response("no such model", 404))
+    assert found["notes"][0].startswith("no rollout finished")
+    assert "no such model" in scene.bench("explain", "latest", "price").stdout
+
+
+def test_an_unset_variable_in_a_required_setting_is_named(scene):
+    scene.bench.write([scene.question], {"m": lane(scene.server, search="${LANE_SEARCH}")})
+    assert "LANE_SEARCH is not set" in scene.bench("run", exit=2).stderr
+
+
 def test_the_model_is_not_paid_for_a_whole_key_on_a_broken_search(scene):
     scene.server.routes[PATHS["chat"]] = parrot
     questions = [question(f"q{n}", scene.source, "$12") for n in range(40)]

@@ -107,7 +107,9 @@ def _mean_of(name: str, questions: Iterable[Sequence[Mark]]) -> float | None:
 
 def _remark(details: dict[str, Any]) -> list[str]:
     remarks = [f"{words}: {details[name]}" for name, words in _COUNTED.items() if details[name]]
-    if details["skipped_search"] == 1:
+    if details["failed_rollouts"] == details["rollouts"] > 0:
+        remarks.append("no rollout finished. `fetchbench explain` shows why: check its settings")
+    elif details["skipped_search"] == 1:
         remarks.append("it never searched. Check that its server passes tools to the model")
     elif details["searches"] and details["results"] == 0:
         remarks.append("no search gave it a result. Try its search provider alone, with `run -p`")

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import msgspec
+
 from fetchbench.errors import InputError
 from fetchbench.workspace.fields import convert
 from fetchbench.workspace.presets import apply_preset
-from fetchbench.workspace.secrets import Secrets
+from fetchbench.workspace.secrets import Secrets, not_set
 from fetchbench.workspace.specs.command import CommandSpec
 from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
@@ -30,7 +32,9 @@ _ROUTES: dict[str, type[AnySpec]] = {
 
 def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) -> AnySpec:
     """Settings that are sent keep their `${NAME}`, as the spec is stored; the rest are filled."""
-    choice = {key: secrets.expand(written[key]) for key in ("use", "profile") if key in written}
+    choice = {
+        key: secrets.expand_openly(written[key]) for key in ("use", "profile") if key in written
+    }
     table = settle_variables(apply_preset(name, written | choice, where), secrets)
     usual = ApiLaneSpec if table.get("kind") == "agent" or "api" in table else HttpSpec
     route = next((route for setting, route in _ROUTES.items() if setting in table), usual)
@@ -39,7 +43,14 @@ def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) 
     sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
     local = {key: value for key, value in table.items() if key not in sent}
     unset = secrets.unset(local)
-    local = {key: secrets.expand(value) for key, value in local.items() if not secrets.unset(value)}
+    required = (field.name for field in msgspec.structs.fields(route) if field.required)
+    if lacking := secrets.unset([local[key] for key in required if key in local]):
+        raise InputError(f"{where}: {not_set(lacking)}.")
+    local = {
+        key: secrets.expand_openly(value)
+        for key, value in local.items()
+        if not secrets.unset(value)
+    }
     spec = convert(local | sent | {"unset": unset}, route, where)
     if not unset and (problems := list(spec.problems())):
         raise InputError(*(f"{where}: {problem}" for problem in problems))

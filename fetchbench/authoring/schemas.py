@@ -57,6 +57,7 @@ def _provider() -> Schema:
         for name, schema in _schema(route)["properties"].items():
             forms.setdefault(name, []).append(schema)
     del forms["unset"]  # the loader's own
+    forms["search"].append({"type": "array", "items": {"type": "string"}})  # a lane to each
     forms["use"] = [{"enum": preset_names()}]
     return _table({name: _either([*options, _VARIABLE]) for name, options in forms.items()})
 

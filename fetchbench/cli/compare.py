@@ -24,7 +24,8 @@ def compare(
     \b
     Examples:
       fetchbench compare
-      fetchbench compare march.zip latest --fail-on-regression --fail-under full=60%
+      fetchbench compare march.zip latest
+      fetchbench compare --fail-on-regression --fail-under full=60%
     """
     from fetchbench.grade.changes import compare_runs
     from fetchbench.grade.gates import regressions_in

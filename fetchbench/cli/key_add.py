@@ -53,8 +53,9 @@ def add(
     like the question, and the likeliest facts. --find, --pick and --fact may be repeated.
 
     \b
-    Example:
-      fetchbench key add https://harbor.example/pricing --find '$12' -q 'What does Team cost?'
+    Examples:
+      fetchbench key add https://harbor.example/pricing --find '$12'
+      fetchbench key add URL --find '$12' -q 'What does Team cost?'
     """
     import asyncio
 

@@ -103,7 +103,7 @@ def _lines(finding: "Finding") -> Iterator[tuple[str, str]]:
         return
     if finding.detail:
         wall = finding.outcome == "blocked"
-        yield f"In its place: {finding.detail}" if wall else finding.detail, ""
+        yield f"Wall: {finding.detail}" if wall else finding.detail, ""
     yield f"What was seen: {finding.evidence}", "dim"
     if is_fresh(finding.checked):
         yield f"Its truth of {finding.checked:%Y-%m-%d %H:%M} UTC still holds.", "dim"

@@ -14,6 +14,7 @@ from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.rows import mean
 from fetchbench.grade.scorecard import Interval, Row, Scorecard
 from fetchbench.grade.stats import holm
+from fetchbench.model import TruthPage
 from fetchbench.store.plan import Item
 from fetchbench.store.records import BoardName
 from fetchbench.store.signature import graded_fields
@@ -115,11 +116,11 @@ def _graded(card: Scorecard) -> list[Item]:
 
 def _obstacle(old: Row | None, new: Row | None) -> str | None:
     if old is None or new is None:
-        return f"it is only in the {'second' if old is None else 'first'} run"
+        return f"only in the {'second' if old is None else 'first'} run"
     for row, which in ((new, "second"), (old, "first")):
         if not row.measured:
-            return f"it was not measured in the {which} run: {row.reason}"
-    return None if _unchanged(old, new) else "it has no valid, unchanged question in both runs"
+            return f"not measured in the {which} run: {row.reason}"
+    return None if _unchanged(old, new) else "no valid, unchanged question in both runs"
 
 
 def _unchanged(old: Row, new: Row) -> list[str]:
@@ -167,8 +168,14 @@ def _drift(before: Scorecard, after: Scorecard) -> Iterator[Drift]:
     was_dropped, is_dropped = (
         {d.id: f"{d.verdict}: {d.reason}" for d in card.dropped} for card in (before, after)
     )
+    both_fetch = all(  # a run with no fetch tool takes no pages, whatever the page sets hold
+        any(card.run.providers[name].kind == "fetch" for name in card.run.manifest.selected)
+        for card in (before, after)
+    )
     for key in sorted(old | new, key=lambda key: key[1]):
-        id = key[1]
+        kind, id = key
+        if kind is TruthPage and not both_fetch:
+            continue
         if key not in new:
             yield Drift(id, "dropped" if id in is_dropped else "removed", is_dropped.get(id, ""))
         elif key not in old:

@@ -1,7 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.loopback import Response
-from tests.workspaces import unwrapped
+from tests.workspaces import fetch_provider, results, search_provider, unwrapped
 
 ALL = range(12)
 
@@ -51,6 +53,18 @@ def test_key_drift_is_not_blamed_on_the_provider(bench, weeks):
     ]
     assert "signatures differ in more than the date" in document["warnings"][0]
     assert "edited (facts): q0 " in unwrapped(bench("compare").stdout)
+
+
+def test_pages_that_a_run_had_no_tool_for_are_not_key_drift(bench, weeks, server):
+    page = {"id": "p", "url": weeks.source, "phrases": ["Item 3"], "checked": datetime.now(UTC)}
+    providers = {
+        "finder": search_provider(server.add("/s", results("nothing"))),
+        "reader": fetch_provider(server.add("/f", {"text": "Item 3"})),
+    }
+    bench.write(weeks.questions, providers, pages=[page])
+    assert bench.json("run")["boards"]["blocked"][0]["n"] == 1
+    bench("run", "-p", "finder")
+    assert bench.json("compare")["key_drift"] == []
 
 
 def test_the_gate_never_passes_for_want_of_a_measurement(bench, weeks):

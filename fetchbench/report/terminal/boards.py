@@ -43,7 +43,7 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
         print_reviews(console, rows)
     console.print()
     if left_out:
-        console.print(f"Only in the report, for lack of room: {', '.join(left_out)}", style="dim")
+        console.print(f"Columns with no room (see --json): {', '.join(left_out)}", style="dim")
     _print_footer(console, card)
 
 

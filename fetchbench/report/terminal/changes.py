@@ -10,7 +10,7 @@ from fetchbench.grade.changes import Change, Changes, Drift
 from fetchbench.report.figures import NOT_APPLICABLE, percent
 from fetchbench.report.summary import PRACTICE_NOTICE
 from fetchbench.report.terminal.reasons import grouped
-from fetchbench.report.terminal.screen import indented, shown
+from fetchbench.report.terminal.screen import indented, labelled, shown
 from fetchbench.report.terminal.tables import Table
 from fetchbench.wording import counted, listed
 
@@ -75,7 +75,7 @@ def _print_drift(console: Console, drift: Sequence[Drift]) -> None:
         cause = entry.reason.partition(":")[0]  # a dropped question's verdict, or the edited fields
         groups.setdefault(entry.change + (f" ({cause})" if cause else ""), []).append(entry.id)
     for change, ids in sorted(groups.items()):
-        console.print(indented(f"{change}: {listed(ids, _MOST_NAMED)}", 1))
+        console.print(labelled(shown(f" {change}: "), shown(listed(ids, _MOST_NAMED))))
 
 
 def _points(difference: float) -> str:

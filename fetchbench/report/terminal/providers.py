@@ -26,18 +26,19 @@ def print_catalogue(console: Console, catalogue: Catalogue) -> None:
 
 
 def _print_presets(console: Console, presets: Sequence[ListedPreset]) -> None:
-    table = Table("preset", "profiles, and price per 1k", "key")
+    table = Table("preset", "per 1k, and other profiles", "key")
     for kind in _KINDS:
         if table:
             table.add_row()
         for preset in (preset for preset in presets if preset.kind == kind):
-            profiles = (f"{p.name} {_per_thousand(p.price)}" for p in preset.profiles)
+            priced = (f"{p.name} {_per_thousand(p.price)}" for p in preset.profiles)
+            profiles = (each.removeprefix("default ") for each in priced)
             table.add_row(preset.name, ", ".join(profiles), _keys(preset.keys, unset=""))
     console.print("Presets", style="bold")
     console.print(table)
     dates = [p.price_date for preset in presets for p in preset.profiles if p.price_date]
     for note in (
-        f"Prices are for 1,000 calls, as listed from {min(dates)} to {max(dates)}. ? is unknown.",
+        f"List prices of 1,000 calls, from {min(dates)} to {max(dates)}. ? is unknown.",
         'To use a preset, add [providers.NAME] to bench.toml, with use = "PRESET".',
     ):
         console.print(indented(note, 1, "dim"))

@@ -60,7 +60,7 @@ async def record(
             async with start_callers(pending, workspace, reader) as callers, watch_lag() as lags:
                 await Dispatcher(scribe, reader, progress, budget).make(pending, callers)
             if run.manifest.settings.run.read_pages:
-                await read_result_pages(scribe, reader, progress)
+                await read_result_pages(scribe, reader, workspace.secrets, progress)
         lags = sorted(lags) or [0.0]
         p95 = lags[int(0.95 * (len(lags) - 1))]
         await scribe.write(Finish(at=_now(), lag_p95_ms=p95, lag_max_ms=lags[-1]))

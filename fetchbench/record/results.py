@@ -1,15 +1,20 @@
 """Reading the pages that search results point to: each URL once, for all providers."""
 
+from msgspec.structs import replace
+
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
 from fetchbench.record.scribe import Scribe
 from fetchbench.record.tasks import together
 from fetchbench.replies import reply_of
+from fetchbench.workspace.secrets import Secrets
 
 _STAGE = "Reading result pages"
 
 
-async def read_result_pages(scribe: Scribe, reader: PageReader, progress: Progress) -> None:
+async def read_result_pages(
+    scribe: Scribe, reader: PageReader, secrets: Secrets, progress: Progress
+) -> None:
     """After the calls, so that this work cannot slow the clock that times them."""
     run = scribe.run
     searches = (
@@ -21,7 +26,10 @@ async def read_result_pages(scribe: Scribe, reader: PageReader, progress: Progre
         progress.begin(_STAGE, len(urls))
 
     async def read(url: str) -> None:
-        await scribe.write(await reader.read(url))
+        if source := run.pages.get(secrets.restore_origin(url)):  # under its redacted name
+            await scribe.write(replace(source, summary=replace(source.summary, url=url)))
+        else:
+            await scribe.write(await reader.read(url))
         progress.advance(_STAGE)
 
     await together(map(read, urls))

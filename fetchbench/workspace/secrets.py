@@ -22,6 +22,8 @@ _CREDENTIAL = (
 _CREDENTIAL_NAME = re.compile(rf"{_CREDENTIAL}$", re.IGNORECASE)
 _WHOLE_VALUE = re.compile(r"^((?:Bearer|Basic|Bot|Token) +)?+([^{}]+)$", re.IGNORECASE)
 _INSIDE_VALUE = re.compile(rf"({_CREDENTIAL}=|://[^/:@\s]*:(?=[^/\s]*@))([^&@\s{{$]+)", re.I)
+_REDACTED_ORIGIN = re.compile(r"(?P<start>https?://(?:[\w-]+\.)*)?\$\{(?P<name>\w+)\}")
+_PLAIN_HOST = re.compile(r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,12}|\d+(?:\.\d+){3}|localhost)(?::\d+)?")
 _PLAIN_ORIGIN = re.compile(r"https?://[^/@?#\s]+/?")
 
 
@@ -70,6 +72,10 @@ class Secrets:
         """Fill in every variable that is set."""
         return map_strings(value, lambda text: VARIABLE.sub(self._give, text))
 
+    def expand_openly(self, value: Any) -> Any:
+        """For a setting that is never sent, and is stored as filled in: it is no secret."""
+        return Secrets(self._values).expand(value)
+
     def lift(self, value: Any, name: str = "") -> Any:
         """Turn credentials written straight into a setting into variables, so none is stored."""
         if isinstance(value, Mapping):
@@ -101,9 +107,12 @@ class Secrets:
 
         Nothing else is ever restored, or a reply could have a key sent to a host of its choosing.
         """
-        found = VARIABLE.match(url)
-        origin = self._values[found[1]] if found and found[1] in self._given else ""
-        return origin + url[found.end() :] if found and _PLAIN_ORIGIN.fullmatch(origin) else url
+        found = _REDACTED_ORIGIN.match(url)
+        if not found or found["name"] not in self._given:
+            return url
+        start, value = found["start"] or "", self._values[found["name"]]
+        is_plain = (_PLAIN_HOST if start else _PLAIN_ORIGIN).fullmatch(value)
+        return start + value + url[found.end() :] if is_plain else url
 
     def _give(self, found: re.Match[str]) -> str:
         name, placeholder = found[1], found[0]

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from fetchbench.workspace.secrets import Secrets
 from tests.loopback import Response, Server
 from tests.workspaces import question, results, row, search_provider
 
@@ -80,9 +81,28 @@ def test_a_key_does_not_follow_a_redirect_or_a_result_url(bench, server):
     assert all(TELLTALE not in f"{request.target}{request.headers}" for request in other.requests)
 
 
-def test_result_pages_on_a_host_named_by_a_variable_are_still_read(bench, server, monkeypatch):
-    monkeypatch.setenv("BASE", server.base)
-    server.add("/search", results({"url": server.add("/page", "<p>alpha</p>"), "text": ""}))
-    provider = search_provider("${BASE}/search")
+@pytest.mark.parametrize("written", ["", "http://"])
+@pytest.mark.parametrize("path", ["/page", "/source"])
+def test_a_result_on_a_host_named_by_a_variable_is_read_once(
+    bench, server, monkeypatch, written, path
+):
+    monkeypatch.setenv("BASE", server.base.removeprefix(written))
+    server.add("/search", results({"url": server.add(path, "<p>alpha</p>"), "text": ""}))
+    provider = search_provider(written + "${BASE}/search")
     bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
     assert row(bench.json("run"), "p")["scores"]["top1"] == 1
+    assert len(server.hits(path)) == 1
+
+
+def test_a_key_is_never_restored_into_a_host():
+    secrets = Secrets({"KEY": "eyJhbGci.eyJzdWIi.SflKxwRJ"})
+    secrets.expand("${KEY}")
+    assert secrets.restore_origin("https://${KEY}.a.example/") == "https://${KEY}.a.example/"
+
+
+def test_a_variable_that_only_names_a_path_stays_in_replies(bench, server, monkeypatch):
+    monkeypatch.setenv("WHERE", "organic_results")
+    url = server.add("/search", {"organic_results": [{"url": "", "text": "alpha"}]})
+    provider = search_provider(url, results="${WHERE}")
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})
+    assert row(bench.json("run"), "p")["scores"]["full"] == 1

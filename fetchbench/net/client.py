@@ -121,6 +121,8 @@ class Client:
             headers["host"], extensions["sni_hostname"] = pool[1], url.raw_host.decode()
             url = url.copy_with(host=address)
         encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+        # A length copied from a sample request would be wrong for this body.
+        encoded = [pair for pair in encoded if pair[0].lower() != b"content-length"]
         outgoing = httpx.Request(
             request.method, url, headers=encoded, content=request.body, extensions=extensions
         )

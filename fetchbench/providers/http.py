@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import orjson
+import msgspec
 from msgspec.structs import replace
 
 from fetchbench.net.client import Request
@@ -82,13 +82,13 @@ def _encode(body: Any, content_type: str) -> bytes:
         return _form(body).encode()
     if isinstance(body, str) and content_type and "json" not in content_type:
         return body.encode()
-    return orjson.dumps(body)
+    return msgspec.json.encode(body)
 
 
 def _form(table: dict[str, Any]) -> str:
     """A list repeats its name. Anything but text is written as JSON writes it."""
     pairs = [
-        (name, item if isinstance(item, str) else orjson.dumps(item).decode().strip('"'))
+        (name, item if isinstance(item, str) else msgspec.json.encode(item).decode().strip('"'))
         for name, value in table.items()
         for item in (value if isinstance(value, list) else [value])
     ]

@@ -221,5 +221,5 @@ def _wrong_type(value: Any, options: tuple[types.Type, ...]) -> str:
     if choices:
         listed = ", ".join([*(f'"{choice}"' for choice in choices), *wanted])
         return f"must be one of {listed}.{did_you_mean(str(value), choices)}"
-    given = _GIVEN.get(type(value))
+    given = value if str(value) in ("inf", "-inf", "nan") else _GIVEN.get(type(value))
     return f"must be {' or '.join(wanted)}" + (f", but is {given}." if given else ".")

@@ -36,6 +36,7 @@ def test_a_mistake_in_a_provider(bench, settings, said):
     ("text", "said"),
     [
         ('[run]\ntimeout = 3\nbaseline = "exa\n', "bench.toml:3"),
+        ("[run]\ntimeout = inf", "must be a number, but is inf"),
         ("[run]\ntimout = 3", 'Did you mean "timeout"?'),
         ("[provider.mine]\nuse = 'http'", 'Did you mean "providers"?'),
         ("[[providers]]\nuse = 'http'", "[providers.NAME]"),
@@ -112,3 +113,11 @@ def test_a_providers_url_is_checked_like_a_source_but_may_hold_variables(bench, 
     bench.write([question("q", "http://127.0.0.1/page", "alpha")], {"p": provider})
     said = bench("run", "--dry-run", exit=exit, env={"PORT": "8000"})
     assert ("a valid host" in said.stderr) == bool(exit)
+
+
+def test_a_pasted_content_length_and_a_huge_number_are_sent_soundly(bench, server):
+    url = server.add("/search", results("alpha"))
+    body = {"query": "{query}", "seed": 2**70}
+    provider = search_provider(url, body=body, headers={"Content-Length": "1"})
+    bench.write([question("q", server.add("/source", "alpha"), "alpha")], {"p": provider})("run")
+    assert server.hits("/search")[0].json == {"query": "What about q?", "seed": 2**70}

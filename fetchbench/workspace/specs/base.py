@@ -29,8 +29,9 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
 
 
 def may_be_web_url(setting: str) -> bool:
-    """A variable may stand for its start, or for any part, such as the port."""
-    return setting.startswith("${") or is_web_url(VARIABLE.sub("1", setting))
+    """A variable may stand for its start, and a variable or a placeholder for any part."""
+    filled = PLACEHOLDER.sub("1", VARIABLE.sub("1", setting))
+    return setting.startswith("${") or is_web_url(filled)
 
 
 class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="route"):

@@ -17,7 +17,6 @@ LONGEST_WALL = 6_000
 _LONGEST_SOURCE = 60_000
 _SAFE_TO_PARSE = 20_000  # characters, however deeply they nest
 _SCRIPT_PREFIX = 20_000
-_DEEP_PREFIX = 20_000  # of a page so deeply nested that the parser would take minutes
 _PROSE_SOUGHT = 20_000
 _SHORTEST_PARAGRAPH = 60
 
@@ -92,10 +91,6 @@ def short_page(text: str, markup: str) -> Page | None:
 def _parse(markup: str) -> "LexborHTMLParser":
     from selectolax.lexbor import LexborHTMLParser
 
-    from fetchbench.text.html import is_too_deep
-
-    if is_too_deep(markup):
-        markup = markup[:_DEEP_PREFIX]
     from fetchbench.text.html import is_too_deep
 
     if is_too_deep(markup):  # parsing takes time quadratic in depth

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fetchbench.match.vocabulary import MONTHS, SPACE
+from fetchbench.match.vocabulary import MONTHS, SPACE, one_of
 
 _MONTH = r"(?P<name>[a-z]{3,10}+)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er)?(?![a-z\d])"
@@ -28,7 +28,8 @@ _FROM_MONTH = [
 ]
 _FIRST_WORD = re.compile(_MONTH)
 _COULD_BE_DATE = re.compile(
-    r"\d{1,4}+(?:[-–/.]\n?\d|\s?[年년月월]|(?:st|nd|rd|th|er)?[-/.\s]\s{0,160}+[a-z]{2})"
+    r"\d{4}[-–/.]\n?\d|\d\d?[-/.]\d\d?[-/.]\d|\d{1,4}+(?:\s?[年년月월]"
+    rf"|(?:st|nd|rd|th|er)?[-/.\s]\s{{0,160}}+(?=[a-z]){one_of([*MONTHS, 'of', 'de'])})"
 )
 _CLOCK = re.compile(
     rf"(?P<hour>[0-2]?\d)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?!:?\d))?"

@@ -6,6 +6,7 @@ and only those that the text holds: most texts cost a few `str.replace` calls.
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from fetchbench.match.scripts import is_unspaced
@@ -26,8 +27,9 @@ _BY_HAND = {
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _LOWERED = str.maketrans(_RAISED, "0123456789+-")
 _LENGTH_UNIT = re.compile(r"(?<![a-zA-Z])(?:[kcm]?m|ft|in|yd|mi|s)\Z")
-_GROUPING = re.compile(r"[\xa0\u2007\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
-_GROUPING_SPACES = frozenset("\xa0\u2007\u2009\u202f")
+_GROUPING = {
+    space: re.compile(rf"{space}(?<=\d.)(?=\d{{3}}(?!\d))") for space in "\xa0\u2007\u2009\u202f"
+}
 _LIST_COMMA = re.compile(r"，(?<=[0-9]，)(?=[1-9])")  # between plain digits, it parts two numbers
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d_]-)[ \t]*+\n[ \t]*+(?=[^\W\d_])")
 _WRAPPED_NON_LATIN = re.compile(r"\n(?<=[^\x00-\xff]\n)(?=[^\x00-\xff])")
@@ -73,23 +75,35 @@ class Folded:
             text = self._steps[-1].text
         if "，" in present:
             text = _LIST_COMMA.sub("、", text)
-        groups = _GROUPING.finditer(text) if present & _GROUPING_SPACES else ()
-        grouping = [(*space.span(), GROUPING_SPACE) for space in groups]
+        grouping = [
+            (*found.span(), GROUPING_SPACE)
+            for space in present & _GROUPING.keys()
+            for found in _GROUPING[space].finditer(text)
+        ]
         swaps = {char: folded for char, folded in changing.items() if len(folded) == 1}
         if len(swaps) > 50:
             text = text.translate(str.maketrans(swaps))
-        else:
-            for char, folded in swaps.items():
-                text = text.replace(char, folded)
+        elif swaps:
+            text = "".join(_swap(piece, swaps) for piece in _slices(text))
         return Edited(text, grouping).text if grouping else text
+
+
+def _slices(text: str) -> Iterator[str]:
+    """Most slices of a long text are narrower than the whole, and all fit the processor's cache."""
+    return (text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
+
+
+def _swap(text: str, swaps: dict[str, str]) -> str:
+    for char, folded in swaps.items():
+        text = text.replace(char, folded)
+    return text
 
 
 def _lower(text: str) -> str:
     if text.isascii():
         return text.lower()
-    # Beyond ASCII, `str.lower` asks for twelve bytes a character, so it is given slices.
-    slices = (text[at : at + _SLICE].lower() for at in range(0, len(text), _SLICE))
-    return "".join(slices).replace("ς", "σ")
+    # Beyond ASCII, `str.lower` asks for twelve bytes a character.
+    return "".join(map(str.lower, _slices(text))).replace("ς", "σ")
 
 
 def _broken_words(text: str) -> list[Edit]:

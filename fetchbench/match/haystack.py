@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import merge
 
 from msgspec import Struct
 
 from fetchbench.match.fold import Folded
-from fetchbench.match.pattern import pattern_of
+from fetchbench.match.pattern import Pattern, pattern_of
 from fetchbench.match.regex import regex_spans, regex_subject
 from fetchbench.model import Fact
 from fetchbench.text.edits import Edited, Span
@@ -89,16 +89,11 @@ class Haystack:
         return searches[0] if len(searches) == 1 else merge(*searches)
 
     def _searches(self, wording: str) -> list[Iterator[Span]]:
-        searches: list[Iterator[Span]] = [map(self.locate, pattern_of(wording).spans(self.folded))]
-        if _FULL_STOP.search(wording):  # the key's sentence ended there, but a text's need not
-            searches.append(map(self.locate, pattern_of(wording[:-1]).spans(self.folded)))
-        if _LIKE_MARKUP.search(wording):
-            if "`" in wording:  # the key's author marked code as code
-                bare = pattern_of(wording.replace("`", ""))
-                searches.append(map(self.locate, bare.spans(self.folded)))
-            if self._shown.text != self.text:  # what was taken for markup may have been text
-                written = self._as_written
-                searches.append(written.source_span(*s) for s in pattern_of(wording).spans(written))
+        patterns, like_markup = _patterns(wording)
+        searches: list[Iterator[Span]] = [map(self.locate, p.spans(self.folded)) for p in patterns]
+        if like_markup and self._shown.text != self.text:  # what was taken for markup may be text
+            written = self._as_written
+            searches.append(written.source_span(*span) for span in patterns[0].spans(written))
         return searches
 
     def _regex_searches(self, regex: str) -> list[Iterator[Span]]:
@@ -138,3 +133,14 @@ class Haystack:
     def _regex_subjects(self) -> tuple[str, Folded]:
         subject = regex_subject(self.visible)
         return subject, Folded(subject.replace("–", "-"))
+
+
+@lru_cache(maxsize=16384)
+def _patterns(wording: str) -> tuple[list[Pattern], bool]:
+    """The wording as written and as it may be meant, and whether it looks like markup."""
+    wordings = [wording]
+    if _FULL_STOP.search(wording):  # the key's sentence ended there, but a text's need not
+        wordings.append(wording[:-1])
+    if "`" in wording:  # the key's author marked code as code
+        wordings.append(wording.replace("`", ""))
+    return list(map(pattern_of, wordings)), _LIKE_MARKUP.search(wording) is not None

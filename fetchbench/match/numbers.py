@@ -2,7 +2,9 @@
 
 import re
 from decimal import Decimal
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fetchbench.match.fold import GROUPING_SPACE, Folded
 from fetchbench.match.scripts import is_wordlike
@@ -13,6 +15,7 @@ from fetchbench.match.vocabulary import (
     NUMBER_WORDS,
     SPACE,
     UNITS,
+    first_words,
     one_of,
 )
 
@@ -49,10 +52,13 @@ _TRAILING_CURRENCY = re.compile(
     r"(?(1)\))(?!(?<=[$€£¥])\d)"
 )
 _UNIT = re.compile(rf"(?:-|{SPACE})(?:°|([a-zμω]{{1,12}}+[23]?)(?![a-z]|(?<=[ab])\d))")
+# Digits, and after them the end of a clause, the rest of a range, or a word.
+_PLAIN = re.compile(r"[0-9]{1,18}+(?=\Z|[.,;:)](?!\d)|-\d|[- ](?P<word>[a-z]++))")
+_NUMBER_TAILS = first_words([*CURRENCIES, *MAGNITUDES, *_LETTERS])
 _DOLLARS = {"ars", "aud", "cad", "clp", "hkd", "mxn", "nzd", "sgd", "twd", "usd"}
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True):
     value: Decimal | None  # None for 1.2.3
     digits: str  # as written, less the thousands separators; "" when the spelling does not count
     currency: str | None  # a code, or "%"
@@ -66,6 +72,9 @@ class Number(NamedTuple):
 def read_numbers(text: Folded, start: int) -> list[Number]:
     """Every fair reading of the number at `start`, the likeliest first."""
     lower = text.lower
+    plain = _PLAIN.match(lower, start)
+    if plain and plain["word"] not in _NUMBER_TAILS:  # the usual case, at a third of the cost
+        return [Number(Decimal(plain[0]), plain[0], None, start, plain.end(), plain.end())]
     lead = None if lower[start : start + 1].isdigit() else _LEAD.match(lower, start)
     at = lead.end() if lead else start
     readings = []
@@ -163,7 +172,7 @@ def _with_magnitude(text: Folded, number: Number, *, priced: bool) -> list[Numbe
         return [number]
     letter = found["letter"]
     scale = _LETTERS[letter] if letter else MAGNITUDES[found["word"]]
-    scaled = number._replace(value=number.value * scale, digits="", end=found.end())
+    scaled = replace(number, value=number.value * scale, digits="", end=found.end())
     if "\n" in found[0] and text.cased[found.start("word")].isupper():
         return [number]  # a new line, not a wrapped one
     if not letter:
@@ -175,10 +184,10 @@ def _with_magnitude(text: Folded, number: Number, *, priced: bool) -> list[Numbe
         return [number]
     # 5m may be metres, 512B bytes and 300 K a temperature. Only a next word can settle it.
     if is_small:
-        return [number, scaled._replace(doubtful=letter == "m")]
+        return [number, replace(scaled, doubtful=letter == "m")]
     if found["space"] and letter != "m":
         return [number, scaled]
-    return [scaled, number._replace(doubtful=True)]
+    return [scaled, replace(number, doubtful=True)]
 
 
 def _with_remainder(text: Folded, number: Number, scale: int) -> Number:
@@ -188,7 +197,7 @@ def _with_remainder(text: Folded, number: Number, scale: int) -> Number:
         return number
     amount = int(rest[1].replace(",", "")) * MAGNITUDES.get(rest[2], 1)
     return (
-        number._replace(value=number.value + amount, end=rest.end()) if amount < scale else number
+        replace(number, value=number.value + amount, end=rest.end()) if amount < scale else number
     )
 
 
@@ -202,4 +211,4 @@ def _with_currency(lower: str, number: Number, lead: re.Match[str] | None) -> Nu
         narrows = (sign == "$" and named in _DOLLARS) or (sign == "¥" and named == "cny")
         if currency in (None, named) or narrows:
             currency, end = named, trailing.end()
-    return number._replace(currency=currency, currency_end=end)
+    return replace(number, currency=currency, currency_end=end)

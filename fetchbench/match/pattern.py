@@ -15,7 +15,14 @@ from fetchbench.match.dates import read_clock, read_date
 from fetchbench.match.fold import Folded
 from fetchbench.match.numbers import read_numbers
 from fetchbench.match.scripts import is_unspaced, is_wordlike, word_at
-from fetchbench.match.vocabulary import SPACE, UNITS
+from fetchbench.match.vocabulary import (
+    CURRENCY_SIGNS,
+    MONTHS,
+    NUMBER_WORDS,
+    SPACE,
+    UNITS,
+    first_words,
+)
 from fetchbench.text.edits import Span
 
 DIFFERS = "the wording or the value differs"
@@ -43,6 +50,8 @@ _ACROSS = {name: re.compile(gap.replace("{space}", r"\s{0,160}+")) for name, gap
 _LABEL = re.compile(r"[^\n:.,]{1,30}:\s")
 _LABELLED = re.compile(r"^[^\n:.,]{1,30}: [^\n:]{1,20}\Z", re.MULTILINE)
 _FLAG = re.compile(r"--?(?=[a-z])")
+_LETTERS = re.compile(r"[a-z]++")
+_OPENS_VALUE = first_words([*CURRENCY_SIGNS, *MONTHS, *NUMBER_WORDS, "a", "minus", "negative", "v"])
 _WIDEST_PIECE = 250  # a value and the gap after it, however they are spelled
 _CLINGING = frozenset(".+#-@$_'*\\^")  # a space beside these makes something else: ". NET"
 
@@ -85,7 +94,7 @@ class Pattern:
             if at is None:
                 break
             if found := gap.match(text.lower, at):
-                if found[0] != " " and (why := self._parts(text, previous, found, atom)):
+                if found[0] not in " -" and (why := self._parts(text, previous, found, atom)):
                     return why
                 at = atom.read(text, found.end())
             else:
@@ -150,6 +159,8 @@ def split(text: Folded) -> Iterator[tuple[Atom, int, int]]:
 
 def _value_at(text: Folded, at: int, previous: Atom | None, size: int) -> Value | None:
     lower = text.lower
+    if (word := _LETTERS.match(lower, at)) and word[0] not in _OPENS_VALUE:
+        return None
     if date := read_date(lower, at):
         return pieces.Day(lower[at : date.end], date)
     if clock := read_clock(lower, at):
@@ -192,11 +203,9 @@ def _gap(left: Atom, between: str, right: Atom) -> str:
     hyphen = "-" in between
     if is_unspaced(left.text[-1]) or is_unspaced(right.text[0]) or left.text == "x":
         return "unit" if hyphen else "optional"
-    marks = [atom for atom in (left, right) if isinstance(atom, Mark)]
-    if len(marks) == 1 and marks[0].text == "per":
-        return "unit"
-    if marks:
-        return "unit" if hyphen else _gap_beside_mark(left, between, right)
+    if isinstance(left, Mark) or isinstance(right, Mark):
+        marks = [atom.text for atom in (left, right) if isinstance(atom, Mark)]
+        return "unit" if hyphen or marks == ["per"] else _gap_beside_mark(left, between, right)
     if isinstance(left, Quantity) and isinstance(right, Unit):
         return "unit"
     if not between:

@@ -49,3 +49,8 @@ def one_of(spellings: Iterable[str]) -> str:
     ordered = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
     choices = "|".join(re.escape(spelling).replace(r"\ ", r"\s") for spelling in ordered)
     return f"(?:{choices})(?!(?<=[a-z])[a-z])"
+
+
+def first_words(spellings: Iterable[str]) -> frozenset[str]:
+    """The run of Latin letters with which each begins, if any: "us" for "us dollars" and "us$"."""
+    return frozenset(word[0] for each in spellings if (word := re.match("[a-z]+", each)))

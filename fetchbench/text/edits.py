@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import accumulate
 
 Span = tuple[int, int]
 Edit = tuple[int, int, str]  # replace source[start:end] with the string
@@ -14,20 +15,18 @@ class Edited:
 
     def __init__(self, source: str, edits: Iterable[Edit] = ()) -> None:
         kept: list[Edit] = []
-        landings: list[int] = []  # where each kept edit begins in `text`
         pieces: list[str] = []
-        done = size = 0
+        done = 0
         for edit in sorted(edits):
             start, end, replacement = edit
             if start >= done:
-                size += start - done
                 kept.append(edit)
-                landings.append(size)
                 pieces += source[done:start], replacement
-                size += len(replacement)
                 done = end
-        self.text = "".join(pieces) + source[done:]
-        self._edits, self._landings = kept, landings
+        self._edits = kept
+        self._landings = list(accumulate(map(len, pieces)))[::2]  # where each begins in `text`
+        pieces.append(source[done:])
+        self.text = "".join(pieces)
 
     def source_span(self, start: int, end: int) -> Span:
         """The stretch of the source that gave the non-empty `text[start:end]`."""

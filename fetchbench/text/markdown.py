@@ -13,10 +13,11 @@ from fetchbench.text.spacing import BLOCK
 from fetchbench.text.tags import is_html_document
 
 # Every branch starts with a literal, which lets the engine skip over prose at full speed. The
-# first four only save time: they take a plain code span, bold run or link in one step.
+# first five only save time: they take a plain code span, emphasis or link in one step.
 _MARKUP = re.compile(
     r"""`([^`\n\\*\]]{1,200}+)`(?!`)
     |\*\*(?<!\S\*\*)(\w[^\n\[\]\\`*_<&|~]{0,200}+)(?<!\s)\*\*(?!\*)
+    |_(?<![^\s(]_)([^\W_][^\n\[\]\\`*_<&|~]{0,200}+)(?<!\s)_(?!\w)
     |\[(?<!!\[)`([^`\n\\]{1,200}+)`\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
     |\[(?<!!\[)(?!\d++\])([^\n\[\]\\`*_<&|~]{1,200}+)\]\([^\s()\\<]*+(?:[ ]"[^"\n\\]*+")?\)
     |\n(?=[ \t]*+(?:[-*+•◦▪>\#=_~`|\[:]|\d{1,3}[.)][ \t]))
@@ -24,6 +25,8 @@ _MARKUP = re.compile(
     |_(?:(?<![^\W_]_)|(?!_{0,9}+[^\W_]))""",
     re.VERBOSE,
 )
+_INLINE_MARKS = "\\`*~[]<&|_"
+_MARKED_LINE = re.compile(r"\n[ \t]*+(?:[-+•◦▪>#=:]|\d{1,3}[.)][ \t])")
 _LINE_START = re.compile(
     r"""[ \t]*+(?P<quote>(?:>(?![>=]|\d)[ \t]*+)*+)
     (?:(?P<rule>(?:[-=*_|:][ \t]*+){3,}+(?=\r?\n|\Z))
@@ -58,7 +61,9 @@ _LONGEST_INLINE = 2000  # an opening bracket or star further back than this clos
 
 def reduce_markup(text: str) -> Edited:
     """Take the markup out of Markdown, HTML or plain text. A blank line parts blocks."""
-    return reduce_with_struck(text)[0]
+    if any(map(text.__contains__, _INLINE_MARKS)) or _MARKED_LINE.search(f"\n{text}"):
+        return reduce_with_struck(text)[0]
+    return Edited(text)  # most snippets, at a tenth of the cost
 
 
 def reduce_with_struck(text: str) -> tuple[Edited, list[Span]]:

@@ -6,20 +6,28 @@ from fetchbench.text.edits import Edit, Edited
 
 BLOCK = "\n\n"
 
-_UNTIDY = re.compile(r"\s(?:\s++|(?<=[\t\r\f\v])|(?<=\A\s)|\Z)")
+_RUN = re.compile(b"\1\1\1*+")
+_WIDE_SPACES = "\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _IS_SPACE = bytes(chr(code).isspace() for code in range(256))
 
 
 def tidy(text: str) -> Edited:
     """Shrink each run of white space to a space, a line break or a blank line; trim the ends."""
-    edits: list[Edit] = []
-    for run in _UNTIDY.finditer(text):
+    # None of these replacements moves an offset.
+    if "\r" in text:
+        text = text.replace("\r\n", " \n").replace("\r", "\n")
+    narrow = text = text.replace("\t", " ").replace("\f", " ").replace("\v", " ")
+    for space in _WIDE_SPACES:
+        narrow = narrow.replace(space, " ")
+    spaces = _spaces(narrow)
+    first, last = spaces.find(0), spaces.rfind(0) + 1
+    if not last:
+        return Edited(text, [(0, len(text), "")])
+    edits: list[Edit] = [(0, first, ""), (last, len(text), "")]
+    for run in _RUN.finditer(spaces, first, last):
         start, end = run.span()
-        spaces = run[0]
-        breaks = spaces.count("\n") or spaces.count("\r")
-        shrunk = "" if start == 0 or end == len(text) else BLOCK[:breaks] or " "
-        if shrunk != spaces:
-            edits.append((start, end, shrunk))
+        if (written := text[start:end]) != BLOCK:
+            edits.append((start, end, BLOCK[: written.count("\n")] or " "))
     return Edited(text, edits)
 
 
@@ -35,7 +43,7 @@ def offset_after(text: str, count: int) -> int:
     """The length of the longest start of `text` that measures no more than `count`."""
     spaces = _spaces(text)
     offset = len(spaces) - len(spaces.lstrip(b"\1"))
-    for run in re.finditer(b"\1\1+", spaces):
+    for run in _RUN.finditer(spaces):
         if run.start() >= offset + count:
             break
         if run.start() > 0:

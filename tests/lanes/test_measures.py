@@ -78,6 +78,17 @@ def test_coverage_precision_and_gain():
     assert marks["token_discounted_gain"] == pytest.approx(0.860708, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("hits", "precision"),
+    [((), None), ((Hit(url="https://a.example"),), None), ((Hit(text="x"),), 0)],
+)
+def test_a_summary_covers_the_answer_but_is_no_result(hits, precision):
+    summed_up = Step(kind="search", hits=hits, prose="$12 ".ljust(16000, "x"))
+    marks = retrieval_marks(asking("$12"), Trajectory(steps=(summed_up,)))
+    assert (marks["answer_coverage"], marks["evidence_precision"]) == (1, precision)
+    assert marks["token_discounted_gain"] == pytest.approx(0.3679, abs=1e-4)
+
+
 def test_a_fetch_adds_tokens_but_never_hits():
     page = Step(kind="fetch", hits=(Hit(text="$12 ".ljust(8000, "x")),))
     later = Step(kind="search", hits=(Hit(text="$12 ".ljust(8000, "x")),))

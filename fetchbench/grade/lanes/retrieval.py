@@ -50,14 +50,16 @@ def _evidence(facts: Sequence[Fact], steps: Sequence[Step]) -> Scores:
     """With several facts, a result is a hit if it has any, and coverage needs them all."""
     missing, hits, tokens, tokens_to_cover = set(facts), [], 0.0, None
     for step in steps:
-        size = sum(len(_text_of(hit)) for hit in step.hits) + len(step.prose)
-        if step.kind != "search" or not step.hits:
-            tokens += size / _CHARS_IN_A_TOKEN
+        size = sum(len(_text_of(hit)) for hit in step.hits)
+        if step.kind != "search":
+            tokens += (size + len(step.prose)) / _CHARS_IN_A_TOKEN
             continue
-        for text in map(haystack_of, step.hits):
-            tokens += size / _CHARS_IN_A_TOKEN / len(step.hits)
-            held = {fact for fact in facts if text.find(fact)}
-            hits.append(bool(held))
+        # A summary is read after the results. It is no result, and nor are its bare links.
+        passages = [(h, size / len(step.hits), bool(h.text) or not step.prose) for h in step.hits]
+        for hit, length, is_result in (*passages, (Hit(text=step.prose), len(step.prose), False)):
+            tokens += length / _CHARS_IN_A_TOKEN
+            held = {fact for fact in facts if haystack_of(hit).find(fact)}
+            hits += [bool(held)] if is_result else []
             missing -= held
             if not missing and tokens_to_cover is None:
                 tokens_to_cover = tokens

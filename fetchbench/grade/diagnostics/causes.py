@@ -39,14 +39,14 @@ def cause_of(reply: Reread) -> str:
         return "call_failed"
     if mark.call.board == "blocked":
         return _OF_THE_BLOCKED_BOARD.get(mark.details["cause"], "not_in_text")
+    if mark.details.get("miss") in ("wrong_library", "no_library"):
+        return "wrong_library"
     if is_blank(mark):
         return "empty"
     if reply.is_stale_only:
         return "stale"
     if mark.call.board == "search":
         return _search_cause(reply)
-    if mark.details.get("miss") in ("wrong_library", "no_library"):
-        return "wrong_library"
     if mark.call.board == "fetch" and recognise_wall(reply.results[0].text):
         return "wall"
     if mark.details.get("searches") == 0:

@@ -1,17 +1,20 @@
 """One graded call, with its reply read again only if something asks for it."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+from fetchbench.grade.boards.texts import find_in_answer
 from fetchbench.grade.evidence import Found, facts_of, find_facts, haystacks_of
 from fetchbench.grade.scorecard import Mark
 from fetchbench.match import Haystack
-from fetchbench.model import Question
+from fetchbench.model import Fact, Question
 from fetchbench.replies import Result, reply_of
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
 from fetchbench.urls import comparable
 
+_WITH_CITATIONS = ("answer", "docs", "agent")
 _comparable = lru_cache(maxsize=8192)(comparable)  # providers return the same URLs
 
 
@@ -35,6 +38,11 @@ class Reread:
     def graded_texts(self) -> list[Haystack]:
         return [self.text_at(rank) for rank in range(min(K, len(self.results)))]
 
+    def find(self, facts: Sequence[Fact]) -> Found:
+        """Other facts than its own, by the rule of its board."""
+        find = find_in_answer if self.mark.call.board in _WITH_CITATIONS else find_facts
+        return find(facts, self.graded_texts)
+
     @cached_property
     def found_at_any_rank(self) -> Found:
         """Like `mark.found`, with the results beyond those that are graded."""
@@ -45,7 +53,7 @@ class Reread:
     @cached_property
     def stale_found(self) -> Found:
         stale = self.item.stale if isinstance(self.item, Question) else ()
-        return find_facts(stale, self.graded_texts) if stale else ()
+        return self.find(stale) if stale else ()
 
     @property
     def is_stale_only(self) -> bool:

@@ -13,7 +13,7 @@ from fetchbench.report.tidy import csv_report
 def json_report(report: Report) -> Iterable[str]:
     document = scorecard_document(report.card)
     if report.public:
-        document["mirrors"] = {}
+        document |= {"mirrors": {}, "read_in_browser": []}  # both hold the URLs of sources
     elif report.card.lanes:
         document["rollouts"] = rollout_records(report.card)
     return as_json(document | {"public": report.public, "diagnostics": report.diagnostics}), "\n"

@@ -1,6 +1,7 @@
 """The report as Markdown, short enough for a README or a CI summary."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from fetchbench.grade.boards import BOARDS
@@ -14,10 +15,10 @@ from fetchbench.report.figures import count, duration, percent, percent_range
 from fetchbench.report.lanes.markdown import lane_blocks
 from fetchbench.report.outside import outside_topics
 from fetchbench.report.outside_markdown import outside_blocks
+from fetchbench.report.remarks import other_scores, remarks_on, uneven_warning
 from fetchbench.report.summary import PRACTICE_NOTICE, Summary, extent
 from fetchbench.report.terminal.costs import cost_cells, cost_summary
 from fetchbench.report.terminal.screen import one_line
-from fetchbench.report.terminal.verdicts import verdict_counts
 from fetchbench.store.plan import Item
 from fetchbench.wording import counted
 
@@ -36,11 +37,15 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"## fetchbench: {Summary(card, _text).headline()}"
     if card.run.manifest.practice:
         yield f"> {PRACTICE_NOTICE}"
-    yield f"{extent(report.whole)} on {card.date}, and scored by string matching. No model graded."
+    if report.diagnostics:
+        measured = f"{extent(report.whole)} on {card.date}"
+        yield f"{measured}, and scored by string matching. No model graded."
     for name, rows in card.boards.items():
         board = BOARDS[name]
         yield f"### {board.title}"
         yield " ".join(Summary(card, _bold).in_brief(board))
+        if warning := uneven_warning(board, report.whole.boards[name]):
+            yield warning
         if findings := report.diagnostics.get(name):
             yield _scores(board, [row for row in rows if row.measured], findings)
         if notes := list(_notes(rows, findings)):
@@ -60,7 +65,7 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
-    first, *others = (score.name for score in board.scores)
+    first, others = board.headline.name, [score.name for score in other_scores(board, rows)]
     headings = [first, "95% interval", "chance floor", *others, "answered", "latency", "chars"]
     lines = [["provider", *headings, "1,000 calls"], [":--", *["--:"] * (len(headings) + 1)]]
     for row in rows:
@@ -85,7 +90,7 @@ def _notes(rows: Sequence[Row], findings: BoardFindings | None) -> Iterator[str]
     for row in rows:
         if row.reason:
             yield f"{_bold(row.provider)} was not measured: {_text(row.reason.rstrip('.'))}."
-        elif findings and (remarks := [*_misses(row, findings), *map(_text, row.notes)]):
+        elif findings and (remarks := [*_misses(row, findings), *map(_text, remarks_on(row))]):
             yield f"{_bold(row.provider)}: {'; '.join(remarks)}."
     if findings and findings.suspect_keys:
         suspects = ", ".join(_at_most([_text(id) for id in findings.suspect_keys]))
@@ -101,7 +106,8 @@ def _misses(row: Row, findings: BoardFindings) -> Iterator[str]:
 
 def _about(report: Report) -> Iterator[str]:
     card = report.card
-    yield f"Key: {verdict_counts(card.verdicts)}."
+    if verdicts := Counter(verdict.verdict for verdict in card.verdicts).most_common():
+        yield f"Questions by verdict: {', '.join(f'`{name}` {n:,}' for name, n in verdicts)}."
     if any(row.measured for row in card.rows):
         yield f"Cost: {_priced(cost_summary(card.rows))}"
     if mirrors := card.run.manifest.settings.mirrors:

@@ -73,6 +73,12 @@ def test_the_json_report_has_each_rollout(matrix):
     assert (len(rollouts), stale["answer"], stale["answer_coverage"]) == (21, "Stale $10", 0)
 
 
+def test_the_tables_read_without_a_legend(matrix):
+    text = report(matrix, "--format", "md")
+    assert "| m-old | up to a week | 2 | 50% | +50.0 |" in text
+    assert "| All | 7 | won 6 | won 7 | all tied |" in text
+
+
 def test_a_disagreement_opens_onto_both_trajectories(matrix):
     section = report(matrix, "--format", "html").partition('id="lanes"')[2].split("</section>")[0]
     assert section.count('class="disagreement"') == 6

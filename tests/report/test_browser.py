@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.chromium import needs_browser
-from tests.workspaces import FETCHBENCH, fetch_provider
+from tests.workspaces import FETCHBENCH, fetch_provider, question, results, search_provider
 
 pytestmark = needs_browser
 
@@ -99,4 +99,28 @@ def test_fetch_tools_stand_beside_the_screenshot_unless_the_page_is_private(rend
     section = visit(rendered("report", "-o", "-").stdout).locator("#pages")
     assert section.locator("img").evaluate("image => image.naturalWidth") > 0
     assert section.locator("h5").all_text_contents() == ["http read", "api not in the text"]
+    assert section.inner_text().count("/page") == 1
     assert "data:image" not in rendered("report", "--public", "-o", "-").stdout
+
+
+def test_a_private_source_is_not_named_for_having_needed_the_browser(bench, server):
+    script = "<body><script>document.write('<p>It is $' + 12 + ' a seat.</p>')</script></body>"
+    asked = question("price", server.add("/SECRET-page", script), "$12")
+    providers = {"api": search_provider(server.add("/api", results("$12")))}
+    bench.write([asked], providers, run={"browser": True})
+    subprocess.run([*FETCHBENCH, "-C", bench.root, "run"], check=True, capture_output=True)
+    assert bench.json("grade")["read_in_browser"] == [asked["source"]]
+    assert "SECRET" not in bench("report", "--format", "json", "--public").stdout
+
+
+def test_long_names_leave_the_scores_in_view(bench, server, visit):
+    word, api = "Donau" * 12, search_provider(server.add("/api", results("$12")))
+    asked = question(word, server.add("/page", "<p>It is $12.</p>"), "$12", question=word * 5)
+    bench.write([asked], {f"{word}{n}": api for n in range(6)})
+    subprocess.run([*FETCHBENCH, "-C", bench.root, "run"], check=True, capture_output=True)
+    html = bench("report", "-o", "-").stdout
+    for width in (360, 1200):
+        tab = visit(html, viewport={"width": width, "height": 700})
+        score = tab.locator(".ranking .score").first.bounding_box()
+        assert score["x"] + score["width"] < width
+        assert tab.evaluate("document.documentElement.scrollWidth") == width

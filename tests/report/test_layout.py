@@ -48,3 +48,8 @@ def test_curves_that_end_together_are_named_apart():
     heights = [curve.label.y for curve in chart.curves]
     assert max(heights) <= 1
     assert all(below - above > 0.06 for above, below in pairwise(heights))
+
+
+def test_long_names_keep_the_end_that_tells_them_apart():
+    chart = curves({f"a-vendor-with-tiers-{tier}": {1: 0.5} for tier in ("fast", "deep")}, {1: "1"})
+    assert [c.label.text for c in chart.curves] == ["a-vendor…ers-fast", "a-vendor…ers-deep"]

@@ -139,4 +139,6 @@ def _spread(heights: Sequence[float]) -> list[float]:
 
 
 def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+    """In the middle, since a vendor's tiers differ at the end."""
+    half = _LONGEST_LABEL // 2
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}…{name[1 - half :]}"

@@ -27,8 +27,9 @@ def lane_blocks(card: Scorecard, escape: Escape) -> Iterator[str]:
     for table in lane_tables(card.lanes, card.boards["agent"]):
         yield from _table(table, escape)
     for duel in card.lanes.duels:
-        yield from _table(duel_table(duel), escape)
-        yield escape(disagreement_in_words(duel))
+        if duel.by_class:  # they share a question
+            yield from _table(duel_table(duel), escape)
+            yield escape(disagreement_in_words(duel))
 
 
 def _table(table: Table, escape: Escape) -> Iterator[str]:

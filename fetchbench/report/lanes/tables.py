@@ -1,26 +1,25 @@
 """The tables of the lanes section, as text that any format can lay out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fetchbench.grade.lanes.analysis import AGES, SEARCH_COUNTS
-from fetchbench.grade.lanes.findings import Decision, Duel, Gain, LaneAnalysis, Slice, WinRate
+from fetchbench.grade.lanes.findings import Decision, Duel, LaneAnalysis, WinRate
 from fetchbench.grade.lanes.triage import PROBLEMS
 from fetchbench.grade.scorecard import Row
-from fetchbench.report.figures import NOT_APPLICABLE, count, dollars, percent, points
+from fetchbench.report.figures import NOT_APPLICABLE, count, dollars, percent, points, signed
 from fetchbench.wording import listed
 
 _EVIDENCE = {
-    "surfaced": "source surfaced",
-    "fetched": "fetched",
-    "cited": "cited",
-    "answer_coverage": "answer coverage",
-    "evidence_precision": "evidence precision",
-    "token_discounted_gain": "discounted gain",
-    "temporal_grounding": "temporal grounding",
-    "dated_results": "dated results",
-    "source_diversity": "source diversity",
-    "distinctness": "distinctness",
+    "surfaced": "Source surfaced",
+    "fetched": "Fetched",
+    "cited": "Cited",
+    "answer_coverage": "Answer coverage",
+    "evidence_precision": "Evidence precision",
+    "token_discounted_gain": "Discounted gain",
+    "temporal_grounding": "Temporal grounding",
+    "dated_results": "Dated results",
+    "source_diversity": "Source diversity",
+    "distinctness": "Distinctness",
 }
 _DUEL_SCORES = ("full", "source", "unsupported")
 _MOST_NAMED = 3
@@ -32,6 +31,7 @@ class Table(NamedTuple):
     headings: Sequence[str]
     lines: Sequence[Sequence[str]]
     prose_from: int | None = None  # the first column of sentences, if any
+    secondary: bool = False  # folded away, where the format can fold
 
 
 def lane_tables(analysis: LaneAnalysis, board: Sequence[Row]) -> list[Table]:
@@ -39,61 +39,79 @@ def lane_tables(analysis: LaneAnalysis, board: Sequence[Row]) -> list[Table]:
     searching = [row for row in rows if row.details["skipped_search"] is not None]
     found = analysis.by_lane
     tables = [
-        effort_table(analysis, rows),
+        _effort_table(analysis, rows),
+        *_triage_tables(analysis),
         Table(
             "What the searches brought",
-            f"{NOT_APPLICABLE} is hidden by the route, or does not apply. Diversity and "
+            "A dash is a figure that the route hides, or that does not apply. Diversity and "
             "distinctness change with the number of results: compare them at equal counts.",
-            ("lane", *_EVIDENCE.values()),
+            ("Lane", *_EVIDENCE.values()),
             [(r.provider, *(percent(r.details[name]) for name in _EVIDENCE)) for r in searching],
+            secondary=True,
         ),
-        _sliced(
+        Table(
             "By number of searches",
-            "The share of rollouts that are full, and their number. Hard questions cause both "
-            "long searches and wrong answers, so this shows no effect of searching.",
-            SEARCH_COUNTS,
-            {row.provider: found[row.provider].by_searches for row in searching},
+            "Hard questions cause both long searches and wrong answers, so this shows no effect "
+            "of searching.",
+            ("Lane", "Searches", "Rollouts", "With every fact"),
+            [
+                (row.provider, part.label, count(part.n), percent(part.full))
+                for row in searching
+                for part in found[row.provider].by_searches
+            ],
+            secondary=True,
         ),
-        _sliced(
+        Table(
             "By age of the event",
-            "The full score and the number of questions, then the gain over no search in points.",
-            AGES,
-            {row.provider: found[row.provider].by_event_age for row in rows},
+            "Gain is over the same model with no search.",
+            ("Lane", "Age", "Questions", "With every fact", "Gain, points"),
+            [
+                (row.provider, part.label, count(part.n), percent(part.full), _signed(part.gain))
+                for row in rows
+                for part in found[row.provider].by_event_age
+            ],
+            secondary=True,
         ),
-        *_triage_tables(analysis),
     ]
     return [table for table in tables if table.lines]
 
 
-def effort_table(analysis: LaneAnalysis, rows: Sequence[Row]) -> Table:
+def _effort_table(analysis: LaneAnalysis, rows: Sequence[Row]) -> Table:
     def line(row: Row) -> Sequence[str]:
-        means, cost = row.details, row.cost
+        means, cost, gain = row.details, row.cost, analysis.by_lane[row.provider].gain
         metered = means["input_tokens"] is not None
         return (
             row.provider,
-            _gain(analysis.by_lane[row.provider].gain),
+            _signed(gain.difference if gain else None),
+            " to ".join(map(_signed, gain.interval)) if gain and gain.interval else NOT_APPLICABLE,
             *map(_tenths, (means["searches"], means["fetches"])),
             percent(means["skipped_search"]),
             count(means["input_tokens"] + means["output_tokens"] if metered else None),
             "unknown" if cost.basis == "unknown" else dollars(cost.per_full_answer),
         )
 
+    effort = ("Searches", "Fetches", "Skipped search", "Tokens", "Cost of a full answer")
     return Table(
         "What search adds, and what it takes",
-        "Gain is in points of the full score over the same model with no search, with its 95% "
-        "interval. Counts are means for a rollout.",
-        ("lane", "gain", "searches", "fetches", "skipped search", "tokens", "per full answer"),
+        "Gain is in answers with every fact, over the same model with no search. Counts are means "
+        "for a rollout.",
+        ("Lane", "Gain, points", "95% interval", *effort),
         [line(row) for row in rows],
     )
 
 
 def duel_table(duel: Duel) -> Table:
-    groups = [*(duel.by_class.items() if len(duel.by_class) > 1 else ()), ("all", duel.overall)]
+    groups = [*(duel.by_class.items() if len(duel.by_class) > 1 else ()), ("All", duel.overall)]
     return Table(
         f"{duel.a} against {duel.b}",
-        f"Questions that {duel.a} won, tied and lost, with rollouts averaged within each.",
-        ("class", *_DUEL_SCORES),
-        [(name, *(_record(rates[score]) for score in _DUEL_SCORES)) for name, rates in groups],
+        f"Questions that {duel.a} won and lost on each score, with rollouts averaged within each. "
+        "The rest were tied.",
+        ("Class", "Questions", *_DUEL_SCORES),
+        [
+            (name, count(full.n), *(_record(rates[score]) for score in _DUEL_SCORES))
+            for name, rates in groups
+            if (full := rates["full"])
+        ],
     )
 
 
@@ -117,30 +135,19 @@ def rule_in_words(decision: Decision) -> str:
     )
 
 
-def _sliced(
-    title: str, note: str, labels: Sequence[str], by_lane: Mapping[str, Sequence[Slice]]
-) -> Table:
-    cells = {lane: {s.label: _slice(s) for s in each} for lane, each in by_lane.items() if each}
-    used = [label for label in labels if any(label in each for each in cells.values())]
-    lines = [
-        (lane, *(each.get(label, NOT_APPLICABLE) for label in used)) for lane, each in cells.items()
-    ]
-    return Table(title, note, ("lane", *used), lines)
-
-
 def _triage_tables(analysis: LaneAnalysis) -> Iterator[Table]:
     for triage in analysis.triage:
         yield Table(
             "What went wrong",
             f"Over {listed(triage.lanes)}. A question may show several problems.",
-            ("likely problem", "questions", "the sign", "what to do", "such as"),
+            ("Likely problem", "Questions", "The sign", "What to do", "Such as"),
             [
                 (
                     problem.name,
                     count(triage.counts[name]),
                     problem.sign.capitalize(),
                     problem.remedy,
-                    ", ".join(triage.questions[name][:_MOST_NAMED]),
+                    ", ".join(triage.questions[name][:_MOST_NAMED]) or NOT_APPLICABLE,
                 )
                 for name, problem in PROBLEMS.items()
                 if triage.counts[name]
@@ -149,24 +156,15 @@ def _triage_tables(analysis: LaneAnalysis) -> Iterator[Table]:
         )
 
 
-def _gain(gain: Gain | None) -> str:
-    if gain is None:
-        return NOT_APPLICABLE
-    interval = f" ({' to '.join(map(_signed, gain.interval))})" if gain.interval else ""
-    return _signed(gain.difference) + interval
-
-
-def _slice(found: Slice) -> str:
-    gain = "" if found.gain is None else f", {_signed(found.gain)}"
-    return f"{percent(found.full)} of {found.n:,}{gain}"
-
-
 def _record(rate: WinRate | None) -> str:
-    return f"{rate.wins:,}–{rate.ties:,}–{rate.losses:,}" if rate else NOT_APPLICABLE
+    if rate is None:
+        return NOT_APPLICABLE
+    outcomes = (("won", rate.wins), ("lost", rate.losses))
+    return ", ".join(f"{word} {n:,}" for word, n in outcomes if n) or "all tied"
 
 
-def _signed(share: float) -> str:
-    return f"{round(100 * share):+d}"
+def _signed(share: float | None) -> str:
+    return NOT_APPLICABLE if share is None else signed(share)
 
 
 def _tenths(number: float | None) -> str:

@@ -9,6 +9,7 @@ from fetchbench.grade.diagnostics import BoardFindings
 from fetchbench.grade.diagnostics.ties import against, headline_pairs
 from fetchbench.grade.scorecard import Pair, Row
 from fetchbench.report.contents import Report
+from fetchbench.report.remarks import other_scores, remarks_on, uneven_warning
 from fetchbench.report.summary import unit_of
 
 
@@ -17,12 +18,14 @@ class Line(NamedTuple):
     groups: str  # a letter for each tie group that it is in
     in_front: bool  # first, or not distinguishable from the first
     chance_floor: float | None
+    remarks: list[str]
 
 
 class Table(NamedTuple):
     board: Board
     unit: str
-    others: list[Score]  # beside the one that ranks; those that apply to no row are left out
+    others: list[Score]
+    uneven: str | None
     lines: list[Line]
     unmeasured: list[Row]
     pairs: list[Pair]
@@ -39,7 +42,8 @@ def view(report: Report) -> list[Table]:
             Table(
                 board=board,
                 unit=unit_of(board),
-                others=[s for s in board.scores[1:] if any(_has(row, s) for row in measured)],
+                others=other_scores(board, measured),
+                uneven=uneven_warning(board, report.whole.boards[name]),
                 lines=_lines(measured, findings, pairs) if findings else [],
                 unmeasured=[row for row in rows if not row.measured],
                 pairs=pairs,
@@ -47,10 +51,6 @@ def view(report: Report) -> list[Table]:
             )
         )
     return tables
-
-
-def _has(row: Row, score: Score) -> bool:
-    return (row.scores or {})[score.name] is not None
 
 
 def _lines(rows: list[Row], findings: BoardFindings, pairs: list[Pair]) -> list[Line]:
@@ -62,6 +62,7 @@ def _lines(rows: list[Row], findings: BoardFindings, pairs: list[Pair]) -> list[
             groups="".join(ascii_lowercase[n] for n, g in enumerate(groups) if row.provider in g),
             in_front=row.ranked and outcomes.get(row.provider, 1) < 1,
             chance_floor=findings.rows[row.provider].chance_floor,
+            remarks=remarks_on(row),
         )
         for row in rows
     ]

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.diagnostics.depth import BUDGETS
 from fetchbench.grade.diagnostics.findings import SearchFindings
 from fetchbench.report.contents import Report
 from fetchbench.report.html.charts import Curves, curves
+from fetchbench.report.remarks import uneven_warning
 
 _FEWEST_BUDGETS = 4
 _NOTABLE_GAP = 0.05
@@ -31,6 +33,7 @@ def view(report: Report) -> Depth | None:
     ):
         budgets.pop()  # every curve is flat from here on
     ranks = sorted({k for row in rows.values() for k in row.fact_at_k})
+    is_uneven = uneven_warning(BOARDS["search"], report.whole.boards["search"])
     return Depth(
         rows=rows,
         budgets=budgets,
@@ -39,7 +42,7 @@ def view(report: Report) -> Depth | None:
             {name: row.budgets for name, row in rows.items()},
             {budget: f"{budget // 1000}k" if budget >= 1000 else str(budget) for budget in budgets},
         ),
-        upset=_upset(rows, budgets),
+        upset=None if is_uneven else _upset(rows, budgets),
         by_rank=curves(
             {name: row.fact_at_k for name, row in rows.items()}, {k: str(k) for k in ranks}
         ),

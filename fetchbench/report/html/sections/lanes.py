@@ -47,7 +47,8 @@ def view(report: Report) -> Lanes | None:
         return None
     board = report.card.boards["agent"]
     rows = {row.provider: row for row in board}
-    room = max(1, _MOST_OPENED // (2 * len(analysis.duels) or 1))
+    duels = [duel for duel in analysis.duels if duel.by_class]  # those that share a question
+    room = max(1, _MOST_OPENED // (2 * len(duels) or 1))
 
     def corners(duel: Duel) -> Sequence[Corner]:
         pair = rows[duel.a], rows[duel.b]
@@ -63,7 +64,7 @@ def view(report: Report) -> Lanes | None:
         decision=analysis.decision,
         rule=rule_in_words(analysis.decision) if analysis.decision else "",
         tables=lane_tables(analysis, board),
-        duels=[(duel, duel_table(duel), corners(duel)) for duel in analysis.duels],
+        duels=[(duel, duel_table(duel), corners(duel)) for duel in duels],
     )
 
 

@@ -1,0 +1,35 @@
+"""What the report says beside a board, in HTML and Markdown alike."""
+
+import pytest
+
+from tests.workspaces import question, results, search_provider
+
+pytestmark = pytest.mark.parametrize("form", ["html", "md"])
+UNEVEN = "not all given the same questions"
+
+
+def test_reviews_are_counted_beside_the_scores(bench, server, form):
+    source, url = server.add("/", "<p>It is $12.</p>"), server.add("/api", {"text": "A dozen."})
+    sage = {"kind": "answer", "url": url, "body": {"q": "{query}"}, "fields": {"text": "text"}}
+    bench.write([question(id, source, "$12") for id in "ab"], {"sage": sage})("run")
+    bench("review", input="p\nq\n")
+    text = bench("report", "--format", form, "-o", "-", "--public").stdout
+    assert "its misses were 1 partly right, 1 unreviewed." in text
+
+
+def test_a_board_says_when_its_rows_had_different_questions(bench, server, written, form):
+    source, url = server.add("/", "<p>It is $12.</p>"), server.add("/api", results("$12"))
+    questions = [question(id, source, "$12", **{"class": id}) for id in ("easy", "hard")]
+    providers = {"all": search_provider(url), "picky": search_provider(url, classes=["easy"])}
+    bench.write(questions, providers)("run")
+    assert UNEVEN in bench("report", "--format", form, "-o", "-", "--public").stdout
+    assert UNEVEN not in written(form)
+
+
+def test_a_run_with_no_scores_does_not_explain_any(bench, server, form):
+    asked = question("price", server.add("/", "<p>It is $14.</p>"), "$12")
+    bench.write([asked], {"mine": search_provider(server.base)})("run", exit=1)
+    text = bench("report", "--format", form, "-o", "-").stdout
+    assert "no question was left" in text
+    assert "scored by" not in text
+    assert "A dot is" not in text

@@ -37,7 +37,7 @@ def providers(server):
     server.add("/knows/chat/completions", model(f"<answer>{text}</answer>"))
     server.add("/guesses/chat/completions", model("<answer>SECRET-guess</answer>"))
     return {
-        "good": search_provider(server.add("/good", found), price=0.002),
+        "good": search_provider(server.add("/good", found), price=0.002, max_query_chars=23),
         "broken": search_provider(server.add("/broken", echo(500)), price=0.001),
         "broke": search_provider(server.add("/broke", echo(402))),
         "reader": fetch_provider(one_text["url"]),

@@ -50,3 +50,8 @@ def test_a_pattern_cannot_quote_its_surroundings(bench, server):
     bench.write([asked], {"mine": search_provider(api)})("run")
     assert json.loads(bench("grade", "--json").stdout)["boards"]["search"][0]["scores"]["full"] == 1
     assert "SECRET" not in bench("report", "--public", "-o", "-").stdout
+
+
+def test_a_note_that_names_questions_is_withheld(written):
+    assert "SECRET-id-" in written("json")["boards"]["search"][0]["notes"][-1]
+    assert written("json", "--public")["boards"]["search"][0]["notes"] == []

@@ -12,6 +12,7 @@ from fetchbench.grade.scorecard import Cell, Row, Scorecard
 from fetchbench.model import Verdict
 from fetchbench.store import Run
 from fetchbench.store.records import BoardName
+from fetchbench.workspace.caps import over_cap
 
 WITHHELD = "the reason is withheld from a public report"
 _STOPS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
@@ -36,10 +37,13 @@ def public_card(card: Scorecard) -> Scorecard:
 
 def _row(run: Run, row: Row) -> Row:
     """A board's own remarks are made of counts. Its details may be keyed by id."""
+    notes = list(BOARDS[row.board].remark(row.details)) if row.measured else []
+    if over_cap(run.providers[row.provider], (cell.item for cell in row.cells.values())):
+        notes.append("some questions were too long for its cap, and were sent whole")
     return replace(
         row,
         reason=row.reason and _why_stopped(run, row.provider),
-        notes=tuple(BOARDS[row.board].remark(row.details)) if row.measured else (),
+        notes=tuple(notes),
         details={k: v for k, v in row.details.items() if isinstance(v, int | float | None)},
         cells={id: _cell(cell) for id, cell in row.cells.items() if cell.item.public},
     )

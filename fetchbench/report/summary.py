@@ -59,6 +59,9 @@ class Summary:
             [row for row in rest if outcomes.get(row.provider) == outcome]
             for outcome in (1, 0, -1, None)
         )
+        if not score_of(first):
+            yield "Every provider scored zero."
+            return
         if len(ahead) == len(rest):
             others = self._names(ahead) if len(ahead) == 1 else "all the others"
             yield f"{name} leads with {_result(first)}, clearly ahead of {others}."

@@ -33,3 +33,13 @@ def test_a_run_with_no_scores_does_not_explain_any(bench, server, form):
     assert "no question was left" in text
     assert "scored by" not in text
     assert "A dot is" not in text
+
+
+def test_a_public_report_says_that_a_cap_was_passed_and_that_nobody_scored(bench, server, form):
+    provider = search_provider(server.add("/search", results("nothing")), max_query_chars=5)
+    asked = question("hushhush", server.add("/source", "alpha"), "alpha")
+    bench.write([asked], {"a": provider, "b": provider})("run")
+    written = bench("report", "--public", "--format", form, "-o", "-").stdout
+    assert "too long for its cap" in written
+    assert "Every provider scored zero" in written
+    assert "hushhush" not in written

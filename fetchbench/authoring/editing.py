@@ -20,7 +20,7 @@ from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.files import SavedText, display_path, parse_toml, read_saved
 from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
-from fetchbench.workspace.lines import Layout, has_comment
+from fetchbench.workspace.layout import Layout, has_comment
 
 Kind = Literal["question", "page"]
 

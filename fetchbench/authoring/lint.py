@@ -22,7 +22,7 @@ from fetchbench.wording import counted
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.files import display_path, parse_toml, read_text
 from fetchbench.workspace.keys import entry_tables, id_of
-from fetchbench.workspace.lines import Layout
+from fetchbench.workspace.layout import Layout
 
 RULES = {
     "in-question": "given away by the question",

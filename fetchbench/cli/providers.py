@@ -55,7 +55,7 @@ def check(
     import asyncio
 
     from fetchbench.providers.provider import Task
-    from fetchbench.record.trial import trial_task, try_provider
+    from fetchbench.record.provider_check import trial_task, try_provider
     from fetchbench.report.terminal.providers import print_trial
     from fetchbench.report.trial import describe_trial
 

@@ -69,8 +69,8 @@ def report(
     from fetchbench.grade.grading import grade
     from fetchbench.report.contents import prepare
     from fetchbench.report.formats import FORMATS
-    from fetchbench.workspace.figures import load_figures
     from fetchbench.workspace.keys import load_questions
+    from fetchbench.workspace.outside_figures import load_figures
 
     form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
     key = load_questions([context.given_path(path) for path in keys]) if keys else None

@@ -17,7 +17,7 @@ from fetchbench.net.browser import (
     find_browser,
 )
 from fetchbench.net.client import Client
-from fetchbench.net.pages import Mirrors, PageFetcher
+from fetchbench.net.fetcher import Mirrors, PageFetcher
 from fetchbench.net.redaction import redacted, redacted_text
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, Page, WireError

@@ -9,8 +9,8 @@ from fetchbench.providers.provider import Answer, NotReady, Services, Slot, Task
 from fetchbench.providers.routes import make_provider
 from fetchbench.replies import Reply
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.secrets import not_set
 from fetchbench.workspace.specs import AnySpec
+from fetchbench.workspace.variables import not_set
 
 
 def with_those_relied_on(names: Iterable[str], specs: Mapping[str, AnySpec]) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from fetchbench.providers.provider import Task
-from fetchbench.workspace.secrets import map_strings
 from fetchbench.workspace.specs.base import PLACEHOLDER
+from fetchbench.workspace.variables import map_strings
 
 Values = Mapping[str, str | int]
 

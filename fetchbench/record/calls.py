@@ -16,7 +16,7 @@ from fetchbench.record.budget import Budget
 from fetchbench.record.progress import Progress
 from fetchbench.record.reliance import reliance_fault
 from fetchbench.record.scribe import Scribe
-from fetchbench.record.tasks import together
+from fetchbench.record.together import together
 from fetchbench.replies import Reply
 from fetchbench.store.blobs import Blob
 from fetchbench.store.plan import Pending

@@ -13,7 +13,7 @@ from fetchbench.record.calls import Dispatcher
 from fetchbench.record.lag import watch_lag
 from fetchbench.record.planning import new_manifest, pending_calls, plan_run, select, tool_versions
 from fetchbench.record.progress import SILENT, Progress
-from fetchbench.record.results import read_result_pages
+from fetchbench.record.result_pages import read_result_pages
 from fetchbench.record.resuming import providers_to_resume
 from fetchbench.record.scribe import Scribe
 from fetchbench.record.truth import confirm_pages

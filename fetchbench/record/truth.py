@@ -8,10 +8,10 @@ from fetchbench.model import Fact, TruthPage
 from fetchbench.net.browser import BrowserUnavailable
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
-from fetchbench.record.tasks import together
+from fetchbench.record.together import together
 from fetchbench.record.verify import Keep
-from fetchbench.store.evidence import evidence_folder, load_evidence
 from fetchbench.store.records import Page, Truth
+from fetchbench.store.truth import evidence_folder, load_evidence
 
 TRUTH_HOLDS = timedelta(hours=24)
 

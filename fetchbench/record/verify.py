@@ -12,7 +12,7 @@ from fetchbench.model import Question, Reading, Verdict
 from fetchbench.net.browser import BrowserUnavailable
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress
-from fetchbench.record.tasks import together
+from fetchbench.record.together import together
 from fetchbench.store.plan import sources_to_read
 from fetchbench.store.records import Page
 from fetchbench.workspace import Workspace

@@ -4,19 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from fetchbench.replies.command import read_command
 from fetchbench.replies.lanes.rollout import read_rollout
 from fetchbench.replies.lanes.transcripts.lane import read_transcribed
 from fetchbench.replies.lookups import read_two_steps
 from fetchbench.replies.mapped import read_mapped
+from fetchbench.replies.mcp import read_mcp
+from fetchbench.replies.outcomes import local_failure
 from fetchbench.replies.reply import RawDocument, Reply, Result
-from fetchbench.replies.tools import read_tool
 from fetchbench.store.records import Call, Exchange
 from fetchbench.text.extract import extract
 from fetchbench.workspace.specs import AnySpec
-from fetchbench.workspace.specs.command import ToolSpec
+from fetchbench.workspace.specs.command import CommandSpec
 from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
-from fetchbench.workspace.specs.local import ReaderSpec
+from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
+from fetchbench.workspace.specs.mcp import McpSpec
 from fetchbench.workspace.specs.transcribed import TranscribedSpec
 
 __all__ = ["RawDocument", "Reply", "Result", "read_reply", "reply_of"]
@@ -29,17 +32,22 @@ def read_reply(
     counted = [exchange for exchange in exchanges if not exchange.retried]
     if not counted:
         return Reply(outcome="failed", reason="no reply")
-    if isinstance(spec, ToolSpec):
-        return read_tool(spec, counted[-1])
-    if isinstance(spec, ApiLaneSpec):
-        return read_rollout(spec, counted, others)
-    if isinstance(spec, TranscribedSpec):
-        return read_transcribed(spec, counted[-1])
-    if isinstance(spec, ReaderSpec):
-        return _read_page(counted[-1])
-    if isinstance(spec, HttpSpec) and spec.lookup:
-        return read_two_steps(spec, counted)
-    return read_mapped(spec, counted[-1])
+    last = counted[-1]
+    match spec:
+        case HttpSpec() if spec.lookup:
+            return read_two_steps(spec, counted)
+        case HttpSpec() | IndexSpec():
+            return read_mapped(spec, last)
+        case McpSpec():
+            return read_mcp(spec, last)
+        case CommandSpec():
+            return read_command(spec, last)
+        case ReaderSpec():
+            return _read_page(last)
+        case ApiLaneSpec():
+            return read_rollout(spec, counted, others)
+        case TranscribedSpec():
+            return read_transcribed(spec, last)
 
 
 def reply_of(call: Call, providers: Mapping[str, AnySpec]) -> Reply:
@@ -57,8 +65,7 @@ def reply_of(call: Call, providers: Mapping[str, AnySpec]) -> Reply:
 def _read_page(exchange: Exchange) -> Reply:
     """Our readers have no account, so every refusal is the page's."""
     if exchange.error:
-        ours = exchange.error == "setup"
-        return Reply(outcome="setup" if ours else "failed", reason=exchange.detail)
+        return local_failure(exchange)
     if exchange.status and not 200 <= exchange.status < 300:
         return Reply(outcome="failed", reason=f"the page answered HTTP {exchange.status}")
     return Reply(document=RawDocument(exchange.read(), exchange.headers.get("content-type")))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import msgspec
 
+from fetchbench.replies.lenient import NOT_JSON, parse_json
 from fetchbench.replies.mapped import is_error, read_mapped
-from fetchbench.replies.outcomes import NOT_JSON, failure, parse_json, settled_by_signals
+from fetchbench.replies.outcomes import failure, settled_by_signals
 from fetchbench.replies.paths import search
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import Exchange
@@ -16,8 +17,11 @@ LOOKUP = "lookup"
 
 def resolved_by(spec: HttpSpec, exchange: Exchange) -> str:
     """The id that a lookup found, or that a redirect says to use instead; else ""."""
-    path, hundreds = (spec.resolved, 2) if exchange.step == LOOKUP else (spec.moved, 3)
-    if not path or exchange.error or (exchange.status or 0) // 100 != hundreds:
+    if exchange.step == LOOKUP:
+        path, statuses = spec.resolved, range(200, 300)
+    else:
+        path, statuses = spec.moved, range(300, 400)
+    if not path or exchange.error or (exchange.status or 0) not in statuses:
         return ""
     value = search(path, parse_json(exchange.read()), exchange.headers)
     return str(value) if type(value) in (str, int) else ""

@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 
 from fetchbench.replies.citations import cited_urls, without_citations
-from fetchbench.replies.outcomes import NOT_JSON, failure, parse_json, settled_by_signals
+from fetchbench.replies.lenient import NOT_JSON, parse_json
+from fetchbench.replies.outcomes import failure, settled_by_signals
 from fetchbench.replies.paths import as_number, as_text, search
 from fetchbench.replies.reply import BLOCK_BREAK, RawDocument, Reply, Result
 from fetchbench.replies.streams import read_stream

@@ -1,19 +1,15 @@
 """Whose failure? An exchange's status and error, and a provider's own signals, to an outcome."""
 
-import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-import orjson
 
+from fetchbench.replies.lenient import NOT_JSON
 from fetchbench.replies.paths import as_text, search
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import Exchange, Outcome
 from fetchbench.workspace.specs.mapping import Signal
-
-NOT_JSON: Any = object()
 
 _BY_ERROR: dict[str, Outcome] = {"connect": "unreachable", "setup": "setup"}
 # A 403 may be a bad key or the target page's refusal, so it counts only if no call escapes it.
@@ -25,25 +21,7 @@ _BY_STATUS: dict[int, Outcome] = {
     429: "rate_limited",
 }
 _WORDS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
-_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _LONGEST_QUOTE = 160
-
-
-def parse_json(body: bytes) -> Any:
-    """The reply's JSON, or NOT_JSON. A snippet cut in the middle of an emoji is forgiven."""
-    try:
-        return orjson.loads(body)
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        lenient = json.loads(
-            body.decode(json.detect_encoding(body), "replace"),
-            strict=False,
-            parse_constant=lambda _: None,
-        )
-        return orjson.loads(_HALF_A_PAIR.sub("\ufffd", json.dumps(lenient, ensure_ascii=False)))
-    except (ValueError, RecursionError):
-        return NOT_JSON
 
 
 def settled_by_signals(
@@ -69,13 +47,35 @@ def settled_by_signals(
 
 def failure(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
     """A reply whose reason quotes the start of what the provider said."""
-    said = " ".join(body[: 4 * _LONGEST_QUOTE].decode("utf-8", "replace").split())[:_LONGEST_QUOTE]
+    said = brief(body)
     status = f"HTTP {exchange.status}" if exchange.status else "error"
     if exchange.status and 300 <= exchange.status < 400:
         status += ", a redirect, which is not followed"
     reason = f"{status}: {said}" if said else status
     words = _WORDS.get(outcome)
     return Reply(outcome=outcome, reason=f"{words} ({reason})" if words else reason)
+
+
+def local_failure(exchange: Exchange) -> Reply:
+    """A reader or a program of ours has no account: its error is our set-up, or else a failure."""
+    return Reply(outcome="setup" if exchange.error == "setup" else "failed", reason=exchange.detail)
+
+
+def complaint(
+    signals: Sequence[Signal], what: str, said: str | bytes, searched: bytes, data: Any
+) -> Reply:
+    """An error with no HTTP status is a failed call, unless a signal gives it another meaning."""
+    if signalled := settled_by_signals(Exchange(method="", url=""), searched, data, signals):
+        return signalled
+    quoted = brief(said)
+    return Reply(outcome="failed", reason=f"{what}: {quoted}" if quoted else what)
+
+
+def brief(said: str | bytes) -> str:
+    """The start of a message, on one line."""
+    start = said[: 4 * _LONGEST_QUOTE]  # the rest may be megabytes
+    text = start if isinstance(start, str) else start.decode("utf-8", "replace")
+    return " ".join(text.split())[:_LONGEST_QUOTE]
 
 
 def _signalled(signal: Signal, exchange: Exchange, said: bytes) -> Reply:

@@ -1,9 +1,10 @@
 """A reply of server-sent events, as one table that a mapping's paths can read."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from fetchbench.replies.outcomes import NOT_JSON, parse_json
+from fetchbench.replies.lenient import NOT_JSON, parse_json
 from fetchbench.replies.paths import search
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry|):")
@@ -25,11 +26,17 @@ def read_stream(body: bytes, delta: str) -> Any:
     }
 
 
+def data_lines(body: bytes) -> Iterator[list[bytes]]:
+    """The `data:` lines of each event."""
+    for event in b"\n".join(body.splitlines()).split(b"\n\n"):
+        lines = (line for line in event.split(b"\n") if line.startswith(b"data:"))
+        yield [line.removeprefix(b"data:").strip() for line in lines]
+
+
 def _payloads(body: bytes) -> list[bytes]:
     """An event ends at a blank line, but some servers leave none between two whole values."""
     payloads: list[bytes] = []
-    for block in b"\n".join(body.splitlines()).split(b"\n\n"):
-        lines = [line[5:].strip() for line in block.split(b"\n") if line.startswith(b"data:")]
+    for lines in data_lines(body):
         whole = b"\n".join(lines)
         payloads += [whole] if len(lines) > 1 and parse_json(whole) is not NOT_JSON else lines
     return [payload for payload in payloads if payload]

@@ -5,7 +5,7 @@ from msgspec import Struct
 from fetchbench.grade.diagnostics import Diagnostics, diagnose
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.public import public_card, public_diagnostics
-from fetchbench.workspace.figures import OutsideBoard
+from fetchbench.workspace.outside_figures import OutsideBoard
 
 
 class Report(Struct, frozen=True, kw_only=True):

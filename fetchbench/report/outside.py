@@ -10,7 +10,7 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.figures import percent
 from fetchbench.wording import counted
-from fetchbench.workspace.figures import Badge, Listed, OutsideBoard, same_name
+from fetchbench.workspace.outside_figures import Badge, Listed, OutsideBoard, same_name
 
 CAUTION = (
     "fetchbench has not checked the figures that others published. Each board has its own "

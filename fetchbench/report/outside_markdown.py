@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fetchbench.report.figures import NOT_APPLICABLE, count
 from fetchbench.report.outside import CAUTION, Listing, Topic
-from fetchbench.workspace.figures import OutsideBoard
+from fetchbench.workspace.outside_figures import OutsideBoard
 
 Escape = Callable[[str], str]
 

@@ -13,7 +13,7 @@ from fetchbench.model import Question, TruthPage
 from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import FieldPath, Mistake, did_you_mean, tidy
 from fetchbench.workspace.files import display_path, parse_toml, read_text
-from fetchbench.workspace.lines import Layout
+from fetchbench.workspace.layout import Layout
 
 Entry = TypeVar("Entry", Question, TruthPage)
 Table = dict[str, Any]

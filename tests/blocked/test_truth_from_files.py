@@ -11,7 +11,7 @@ import pytest
 
 from fetchbench.practice.pdf import write_pdf
 from fetchbench.store import open_run
-from fetchbench.store.evidence import evidence_folder
+from fetchbench.store.truth import evidence_folder
 from tests.blocked.pages import ARTICLE, BODY, PARAGRAPHS, PHRASES, WALL, page, saved_pages
 from tests.workspaces import fetch_provider, row, unwrapped
 

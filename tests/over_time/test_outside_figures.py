@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from fetchbench import InputError
-from fetchbench.workspace.figures import load_figures
+from fetchbench.workspace.outside_figures import load_figures
 
 MANUAL = Path(__file__).parents[2] / "docs" / "outside-figures.md"
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)[1]

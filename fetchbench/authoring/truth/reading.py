@@ -18,11 +18,11 @@ from fetchbench.match import Haystack
 from fetchbench.model import TruthPage
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
-from fetchbench.record.tasks import together
+from fetchbench.record.together import together
 from fetchbench.record.truth import is_fresh, missing_phrases, obstacle
 from fetchbench.store.blobs import Blob
-from fetchbench.store.evidence import evidence_folder, keep_evidence
 from fetchbench.store.records import Exchange, Page
+from fetchbench.store.truth import evidence_folder, keep_evidence
 from fetchbench.text.charset import decode
 from fetchbench.text.extract import extract
 from fetchbench.text.walls import recognise_wall

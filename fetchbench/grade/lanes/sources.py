@@ -7,7 +7,7 @@ from fetchbench.grade.scorecard import Cell, Mark, Scores
 from fetchbench.model import Question
 from fetchbench.replies.lanes.trajectory import Trajectory
 from fetchbench.urls import comparable, host_of
-from fetchbench.workspace.secrets import VARIABLE
+from fetchbench.workspace.variables import VARIABLE
 
 KINDS = ("surfaced", "fetched", "cited")
 

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from fetchbench.replies.lanes.apis.turn import ToolCall, string, table
+from fetchbench.replies.lanes.apis.turn import ToolCall
 from fetchbench.replies.lanes.trajectory import Hit, Step
-from fetchbench.replies.outcomes import parse_json
+from fetchbench.replies.lenient import parse_json, string, table
 
 
 class Tool(Struct, frozen=True):

@@ -14,7 +14,7 @@ from fetchbench.providers.mcp.http import HttpLink
 from fetchbench.providers.mcp.stdio import StdioLink
 from fetchbench.providers.provider import Answer, NotReady, Services, Wire
 from fetchbench.replies import Reply
-from fetchbench.replies.tools import read_tool
+from fetchbench.replies.mcp import read_mcp
 from fetchbench.store.records import Exchange
 from fetchbench.version import __version__
 from fetchbench.workspace.fields import did_you_mean
@@ -110,7 +110,7 @@ class Connection:
     def _refusal(self, error: Exception, exchanges: list[Exchange]) -> Answer:
         if isinstance(error, NotReady):
             raise error
-        reply = read_tool(self._spec, exchanges[-1]) if exchanges else Reply()
+        reply = read_mcp(self._spec, exchanges[-1]) if exchanges else Reply()
         remedy = "Check its url and key" if self._spec.url else "Try its command in a terminal"
         reason = f"the MCP server would not start: {reply.reason or _first_line(error)}. {remedy}"
         outcome = "setup" if reply.outcome == "answered" else reply.outcome

@@ -14,7 +14,7 @@ from mcp.types import JSONRPCRequest, jsonrpc_message_adapter
 
 from fetchbench.providers.process import Child, environment, over_the_cap, started
 from fetchbench.providers.provider import Wire
-from fetchbench.replies.outcomes import parse_json
+from fetchbench.replies.lenient import parse_json
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.workspace.specs.mcp import McpSpec

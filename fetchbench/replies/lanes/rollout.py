@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from fetchbench.replies.lanes.answers import conclude
 from fetchbench.replies.lanes.apis import read_turn
 from fetchbench.replies.lanes.apis.turn import Turn
-from fetchbench.replies.lanes.trajectory import Shown, Step, Tokens, Trajectory
+from fetchbench.replies.lanes.trajectory import Shown, Step, Tokens, Trajectory, total_cost
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import Exchange
 from fetchbench.workspace.specs import AnySpec
@@ -65,7 +65,7 @@ def read_rollout(
         shown=_shown(spec, steps),
         could_search=spec.can_search,
         tokens=tokens,
-        cost=None if None in charges else sum(filter(None, charges), 0.0),
+        cost=total_cost(charges),
         notes=_notes(last),
     )
     return conclude(trajectory, end.outcome, end.reason)

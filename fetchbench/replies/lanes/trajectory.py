@@ -1,5 +1,6 @@
 """What an agent did in one rollout, whatever its route. None is what the route hides."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -88,3 +89,8 @@ class Trajectory(Struct, frozen=True, kw_only=True):
             return None
         hits = [hit for step in self.steps for hit in step.hits]
         return hits + [Hit(text=step.prose) for step in self.steps if step.prose]
+
+
+def total_cost(charges: Sequence[float | None]) -> float | None:
+    """Unknown if any one charge is."""
+    return None if None in charges else sum(filter(None, charges), 0.0)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from fetchbench.replies.outcomes import NOT_JSON, parse_json
+from fetchbench.replies.lenient import NOT_JSON, parse_json
 from fetchbench.report.catalogue import Catalogue, Key, ListedPreset, ListedProvider
 from fetchbench.report.figures import dollars, duration
 from fetchbench.report.terminal.screen import indented, inert, shown

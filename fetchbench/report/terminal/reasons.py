@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fetchbench.wording import listed
-from fetchbench.workspace.secrets import not_set
+from fetchbench.workspace.variables import not_set
 
 _NOT_SET = re.compile(r"[\w, ]+(?= (is|are) not set\. )")
 

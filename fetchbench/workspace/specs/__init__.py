@@ -7,14 +7,14 @@ import msgspec
 from fetchbench.errors import InputError
 from fetchbench.workspace.fields import convert
 from fetchbench.workspace.presets import apply_preset
-from fetchbench.workspace.secrets import Secrets, not_set
+from fetchbench.workspace.secrets import Secrets
 from fetchbench.workspace.specs.command import CommandSpec
 from fetchbench.workspace.specs.http import HttpSpec
 from fetchbench.workspace.specs.lane import ApiLaneSpec
 from fetchbench.workspace.specs.local import IndexSpec, ReaderSpec
 from fetchbench.workspace.specs.mcp import McpSpec
 from fetchbench.workspace.specs.transcribed import CommandLaneSpec, ImportedLaneSpec
-from fetchbench.workspace.variables import settle_variables
+from fetchbench.workspace.variables import not_set, settle_variables
 
 AnyLane = ApiLaneSpec | CommandLaneSpec | ImportedLaneSpec
 AnySpec = HttpSpec | AnyLane | ReaderSpec | IndexSpec | McpSpec | CommandSpec

@@ -10,7 +10,8 @@ from msgspec import Meta, Struct
 
 from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import did_you_mean
-from fetchbench.workspace.secrets import VARIABLE, Secrets, map_strings
+from fetchbench.workspace.secrets import Secrets
+from fetchbench.workspace.variables import VARIABLE, map_strings
 
 Kind = Literal["search", "fetch", "answer", "docs", "agent"]
 Count = Annotated[int, Meta(ge=1)]

@@ -5,7 +5,8 @@ from typing import Any
 
 from fetchbench.replies.lanes.apis import anthropic, chat, gemini, responses
 from fetchbench.replies.lanes.apis.turn import Turn
-from fetchbench.replies.outcomes import failure, parse_json, settled_by_signals
+from fetchbench.replies.lenient import parse_json
+from fetchbench.replies.outcomes import failure, settled_by_signals
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import Exchange
 from fetchbench.workspace.specs.lane import Api

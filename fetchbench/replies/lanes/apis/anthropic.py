@@ -2,8 +2,9 @@
 
 from typing import Any, Literal
 
-from fetchbench.replies.lanes.apis.turn import ToolCall, Turn, count, string, table, tables
+from fetchbench.replies.lanes.apis.turn import ToolCall, Turn
 from fetchbench.replies.lanes.trajectory import Hit, Step, Tokens
+from fetchbench.replies.lenient import count, string, table, tables
 
 _KINDS: dict[str, Literal["search", "fetch"]] = {"web_search": "search", "web_fetch": "fetch"}
 
@@ -11,7 +12,9 @@ _KINDS: dict[str, Literal["search", "fetch"]] = {"web_search": "search", "web_fe
 def read(data: dict[str, Any]) -> Turn | None:
     if not isinstance(data.get("content"), list):
         return None
-    blocks, steps, outcomes, calls, said = tables(data["content"]), [], {}, [], list[Any]()
+    blocks = tables(data["content"])
+    steps, outcomes, calls = [], {}, []
+    said: list[dict[str, Any]] = []
     for block in blocks:
         kind, id, name = (string(block.get(field)) for field in ("type", "id", "name"))
         if kind == "text":

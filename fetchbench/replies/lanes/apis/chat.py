@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from fetchbench.replies.lanes.apis.turn import ToolCall, Turn, count, string, table, tables
+from fetchbench.replies.lanes.apis.turn import ToolCall, Turn
 from fetchbench.replies.lanes.trajectory import Tokens
+from fetchbench.replies.lenient import count, string, table, tables
 
 
 def read(data: dict[str, Any]) -> Turn | None:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from fetchbench.replies.lanes.apis.turn import ToolCall, Turn, count, string, strings, table, tables
+from fetchbench.replies.lanes.apis.turn import ToolCall, Turn
 from fetchbench.replies.lanes.trajectory import Step, Tokens
+from fetchbench.replies.lenient import count, string, strings, table, tables
 
 _REDIRECT = "/grounding-api-redirect/"  # such a link hides its page, and its title is the site
 

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from fetchbench.replies.lanes.apis.turn import ToolCall, Turn, count, string, strings, table, tables
+from fetchbench.replies.lanes.apis.turn import ToolCall, Turn
 from fetchbench.replies.lanes.trajectory import Hit, Step, Tokens
+from fetchbench.replies.lenient import count, string, strings, table, tables
 
 
 def read(data: dict[str, Any]) -> Turn | None:
     if not isinstance(data.get("output"), list) or data.get("status") in ("failed", "cancelled"):
         return None
-    items, steps, calls, parts = tables(data["output"]), [], [], list[dict[str, Any]]()
+    items = tables(data["output"])
+    steps, calls = [], []
+    parts: list[dict[str, Any]] = []
     for item in items:
         if item.get("type") == "web_search_call":
             steps.append((string(item.get("id")), _step(item)))

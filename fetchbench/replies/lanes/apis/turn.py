@@ -1,4 +1,4 @@
-"""One message from a model, and reading its JSON leniently: a wrong type is as good as absent."""
+"""One message from a model, whatever its API."""
 
 from typing import Any
 
@@ -27,23 +27,3 @@ class Turn(Struct, frozen=True, kw_only=True):
     billed_searches: int = 0
     paused: bool = False  # the API wants the same conversation sent again
     cut_off: bool = False
-
-
-def table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def tables(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def strings(value: Any) -> tuple[str, ...]:
-    return tuple(filter(None, map(string, value))) if isinstance(value, list) else ()
-
-
-def count(value: Any, otherwise: int = 0) -> int:
-    return value if isinstance(value, int) else otherwise

@@ -6,10 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.replies.lanes.apis.turn import tables
 from fetchbench.replies.lanes.transcripts import claude_code, codex
 from fetchbench.replies.lanes.transcripts.transcript import Transcript
-from fetchbench.replies.outcomes import NOT_JSON, parse_json
+from fetchbench.replies.lenient import NOT_JSON, parse_json, tables
 
 FORMATS = "Claude Code's stream-json or saved sessions, or the output of `codex exec --json`"
 
@@ -34,8 +33,12 @@ def _events(data: bytes) -> tuple[list[dict[str, Any]], int]:
     events, damaged = [], 0
     for chunk in _NEXT_EVENT.split(data):
         whole = parse_json(chunk)
-        for text in [chunk] if whole is not NOT_JSON else chunk.splitlines():
-            value = parse_json(text) if whole is NOT_JSON else whole
-            damaged += value is NOT_JSON and text.startswith(b"{")
+        if whole is NOT_JSON:
+            parsed = [(line, parse_json(line)) for line in chunk.splitlines()]
+        else:
+            parsed = [(chunk, whole)]
+        for text, value in parsed:
+            if value is NOT_JSON and text.startswith(b"{"):
+                damaged += 1
             events += tables(value if isinstance(value, list) else [value])
     return events, damaged

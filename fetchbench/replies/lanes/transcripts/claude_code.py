@@ -8,16 +8,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from fetchbench.replies.lanes.apis.anthropic import tokens_of
-from fetchbench.replies.lanes.apis.turn import count, string, strings, table, tables
 from fetchbench.replies.lanes.trajectory import Shown, Tokens
 from fetchbench.replies.lanes.transcripts.claude_tools import tool_use
-from fetchbench.replies.lanes.transcripts.transcript import (
-    ToolUse,
-    Transcript,
-    amount,
-    brief,
-    text_of,
-)
+from fetchbench.replies.lanes.transcripts.transcript import ToolUse, Transcript, amount, text_of
+from fetchbench.replies.lenient import count, string, strings, table, tables
+from fetchbench.replies.outcomes import brief
 from fetchbench.store.records import Outcome
 
 Event = dict[str, Any]
@@ -91,8 +86,10 @@ def _uses(said: list[Event], events: list[Event]) -> Iterator[ToolUse]:
     for event in events:
         blocks = _blocks(event, "tool_result")
         structured = event.get("tool_use_result", event.get("toolUseResult"))
+        if len(blocks) > 1:
+            structured = None  # nothing says which of the results it belongs to
         for block in blocks:
-            answers[string(block.get("tool_use_id"))] = block, None if blocks[1:] else structured
+            answers[string(block.get("tool_use_id"))] = block, structured
     calls = {string(call.get("id")): call for event in said for call in _blocks(event, "tool_use")}
     for id, call in calls.items():
         yield tool_use(call, *answers.get(id, (None, None)))
@@ -114,7 +111,8 @@ def _ended_by_result(transcript: Transcript, result: Event, main: list[Event]) -
 
 
 def _ended_by_last_message(transcript: Transcript, main: list[Event]) -> Transcript:
-    last = [event for event in main if event is main[-1] or _id_of(event) == _id_of(main[-1]) != ""]
+    last_id = _id_of(main[-1]) if main else ""
+    last = [event for event in main if _id_of(event) == last_id] if last_id else main[-1:]
     text = text_of([{"text": text_of(_message(event).get("content"))} for event in last])
     if not last or any(_blocks(event, "tool_use") for event in last):
         return _failed(transcript, "the session ends before an answer", main)

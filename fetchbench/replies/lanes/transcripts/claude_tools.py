@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from fetchbench.replies.lanes.apis.turn import count, string, table, tables
 from fetchbench.replies.lanes.trajectory import Hit, Step
 from fetchbench.replies.lanes.transcripts.mcp_tools import mcp_step
-from fetchbench.replies.lanes.transcripts.transcript import ToolUse, brief, text_of
-from fetchbench.replies.outcomes import parse_json
+from fetchbench.replies.lanes.transcripts.transcript import ToolUse, text_of
+from fetchbench.replies.lenient import count, parse_json, string, table, tables
+from fetchbench.replies.outcomes import brief
 
 _LINKS = re.compile(r"^Links: (\[.*)$", re.MULTILINE)
 _HEADING = re.compile(r"^Web search results for query: .*$", re.MULTILINE)
@@ -51,6 +51,7 @@ def _search(query: str, text: str, error: str, structured: dict[str, Any]) -> St
 def _fetch(url: str, text: str, error: str, structured: dict[str, Any]) -> Step:
     """A refusal or a redirect need not be flagged as an error."""
     code = count(structured.get("code"))
-    if error or (not 200 <= code < 300 if code else text.startswith(_NOT_FETCHED)):
+    fetched = 200 <= code < 300 if code else not text.startswith(_NOT_FETCHED)
+    if error or not fetched:
         return Step(kind="fetch", asked=(url,), error=error or brief(text) or f"HTTP {code}")
     return Step(kind="fetch", asked=(url,), hits=(Hit(url=url, text=text),))

@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.replies.lanes.apis.turn import count, string, strings, table
 from fetchbench.replies.lanes.trajectory import Hit, Shown, Step, Tokens
 from fetchbench.replies.lanes.transcripts.mcp_tools import mcp_step
-from fetchbench.replies.lanes.transcripts.transcript import ToolUse, Transcript, brief, text_of
+from fetchbench.replies.lanes.transcripts.transcript import ToolUse, Transcript, text_of
+from fetchbench.replies.lenient import count, string, strings, table
+from fetchbench.replies.outcomes import brief
 from fetchbench.store.records import Outcome
 
 _NOT_TOOLS = ("agent_message", "reasoning", "error", "")
@@ -34,7 +35,8 @@ def read(events: list[dict[str, Any]]) -> Transcript | None:
         shown=Shown(fetches=all(item.get("action") for item in searches)),
         tokens=sum(map(_tokens, usages), Tokens()) if any(usages) else None,
     )
-    if [kind for kind in kinds if kind.startswith("turn.")][-1:] == ["turn.completed"]:
+    turns = [kind for kind in kinds if kind.startswith("turn.")]
+    if turns and turns[-1] == "turn.completed":
         return replace(transcript, final_text=said[-1] if said else "")
     errors = [
         table(e.get("error")) or e for e in events if e.get("type") in ("turn.failed", "error")

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from fetchbench.replies.lanes.answers import conclude
-from fetchbench.replies.lanes.trajectory import Shown, Trajectory
+from fetchbench.replies.lanes.trajectory import Shown, Trajectory, total_cost
 from fetchbench.replies.lanes.transcripts import FORMATS, read_transcript
-from fetchbench.replies.lanes.transcripts.transcript import Transcript, brief
+from fetchbench.replies.lanes.transcripts.transcript import Transcript
+from fetchbench.replies.outcomes import brief, local_failure
 from fetchbench.replies.reply import Reply
 from fetchbench.store.records import HALTING, Exchange
 from fetchbench.workspace.specs.transcribed import TranscribedSpec
@@ -19,8 +20,7 @@ def read_transcribed(spec: TranscribedSpec, exchange: Exchange) -> Reply:
     transcript = read_transcript(exchange.read())
     if transcript is None:
         if exchange.error:
-            ours = exchange.error == "setup"
-            return Reply(outcome="setup" if ours else "failed", reason=exchange.detail)
+            return local_failure(exchange)
         return Reply(outcome="setup", reason=_no_events(exchange))
     trajectory = _trajectory(spec, transcript)
     if transcript.outcome in HALTING:
@@ -35,9 +35,8 @@ def read_transcribed(spec: TranscribedSpec, exchange: Exchange) -> Reply:
 def _no_events(exchange: Exchange) -> str:
     if (code := exchange.headers.get("exit-code", "0")) == "0":
         return f"{exchange.url} gave no event that can be read. Events must be {FORMATS}"
-    said = brief(
-        exchange.headers.get("stderr", "")[-160:] or exchange.read().decode(errors="replace")
-    )
+    stderr, stdout = exchange.headers.get("stderr", ""), exchange.read().decode(errors="replace")
+    said = brief(stderr[-160:] or stdout)
     return (
         f"{exchange.url} ended with exit code {code} before any event ({said}). It starts in an "
         'empty folder, with only the variables in "env": give paths in full'
@@ -79,7 +78,8 @@ def _trajectory(spec: TranscribedSpec, transcript: Transcript) -> Trajectory:
         f"it made {len(steps)} calls, over its budget of {spec.budget}": len(steps) > spec.budget,
     }
     names = {*spec.tools, *(use.name for use in transcript.uses)}
-    blind, shown = "web_search" in names, transcript.shown  # Codex's own search
+    blind = "web_search" in names  # Codex's own search, whose results no event holds
+    shown = transcript.shown
     return Trajectory(
         steps=steps,
         final_text=transcript.final_text,
@@ -101,5 +101,4 @@ def _cost(spec: TranscribedSpec, transcript: Transcript) -> float | None:
     """Unknown if an MCP call has no price, as the model's bill alone would flatter that lane."""
     prices = {"search": spec.search_price, "fetch": spec.fetch_price, "invalid": 0.0}
     calls = (use.step for use in transcript.uses if use.name.startswith("mcp__"))
-    charges = [transcript.cost, *(prices[step.kind] for step in calls if step)]
-    return None if None in charges else sum(filter(None, charges), 0.0)
+    return total_cost([transcript.cost, *(prices[step.kind] for step in calls if step)])

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from fetchbench.replies.lanes.apis.turn import string, strings
 from fetchbench.replies.lanes.trajectory import Hit, Step
-from fetchbench.replies.lanes.transcripts.transcript import brief
-from fetchbench.replies.outcomes import parse_json
+from fetchbench.replies.lenient import parse_json, string, strings
+from fetchbench.replies.outcomes import brief
 from fetchbench.replies.paths import as_text
 
 _FETCHES = re.compile("fetch|crawl|scrape|extract|content|read|browse|open", re.IGNORECASE)

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from fetchbench.replies.lanes.apis.turn import string, tables
 from fetchbench.replies.lanes.trajectory import Shown, Step, Tokens
+from fetchbench.replies.lenient import string, tables
 from fetchbench.store.records import Outcome
 
 _LARGEST_AMOUNT = 1e12
@@ -40,7 +40,3 @@ def text_of(content: Any) -> str:
 
 def amount(value: Any) -> float | None:
     return float(value) if type(value) in (int, float) and 0 <= value < _LARGEST_AMOUNT else None
-
-
-def brief(text: str) -> str:
-    return " ".join(text[:640].split())[:160]

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import Progress
 from fetchbench.record.scribe import Scribe
-from fetchbench.record.tasks import together
+from fetchbench.record.together import together
 from fetchbench.replies import reply_of
 from fetchbench.workspace.secrets import Secrets
 

@@ -14,8 +14,8 @@ from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import Mistake, did_you_mean, tidy
 from fetchbench.workspace.files import display_path, parse_toml, read_text
 from fetchbench.workspace.keys import entry_tables, place_of
-from fetchbench.workspace.lines import Layout
-from fetchbench.workspace.secrets import map_strings
+from fetchbench.workspace.layout import Layout
+from fetchbench.workspace.variables import map_strings
 
 FIGURES = "figures.toml"
 

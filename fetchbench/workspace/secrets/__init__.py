@@ -1,17 +1,15 @@
-"""`${NAME}` in provider settings: where values come from, and how they are kept out of records."""
+"""The values of `${NAME}`: where they come from, and how they are kept out of records."""
 
 import io
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fetchbench.wording import listed
 from fetchbench.workspace.files import read_text
-from fetchbench.workspace.spellings import Spellings, replace_all
-
-VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+from fetchbench.workspace.secrets.spellings import Spellings, replace_all
+from fetchbench.workspace.variables import VARIABLE, map_strings, variables_in
 
 # A shorter value, such as a port number, could stand in a reply by chance.
 SHORTEST_IN_REPLIES = 12
@@ -25,23 +23,6 @@ _INSIDE_VALUE = re.compile(rf"({_CREDENTIAL}=|://[^/:@\s]*:(?=[^/\s]*@))([^&@\s{
 _REDACTED_ORIGIN = re.compile(r"(?P<start>https?://(?:[\w-]+\.)*)?\$\{(?P<name>\w+)\}")
 _PLAIN_HOST = re.compile(r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,12}|\d+(?:\.\d+){3}|localhost)(?::\d+)?")
 _PLAIN_ORIGIN = re.compile(r"https?://[^/@?#\s]+/?")
-
-
-def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
-    """Apply `change` to every string in nested tables and lists."""
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, Mapping):
-        return {name: map_strings(item, change) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map_strings(item, change) for item in value)
-    return value
-
-
-def variables_in(value: Any) -> list[str]:
-    names: list[str] = []
-    map_strings(value, lambda text: names.extend(VARIABLE.findall(text)))
-    return list(dict.fromkeys(names))
 
 
 class Secrets:
@@ -65,6 +46,9 @@ class Secrets:
     def __repr__(self) -> str:
         return "Secrets(...)"
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
     def unset(self, value: Any) -> list[str]:
         return [name for name in variables_in(value) if name not in self._values]
 
@@ -81,16 +65,19 @@ class Secrets:
         if isinstance(value, Mapping):
             return {key: self.lift(item, f"{name}_{key}") for key, item in value.items()}
         if isinstance(value, list):  # in a command, a value is named by the flag before it
-            flags = [str(item) if str(item).startswith("--") else "" for item in ["", *value]]
+            before = ["", *map(str, value)]
+            flags = [word if word.startswith("--") else "" for word in before]
             return [self.lift(item, f"{name}_{n}{flags[n]}") for n, item in enumerate(value)]
         if not isinstance(value, str):
             return value
 
         def as_variable(found: re.Match[str]) -> str:
+            prefix, secret = found[1] or "", found[2].strip()
             variable = re.sub(r"[^A-Z0-9]", "_", f"LITERAL_{name}".upper())
-            while self._values.setdefault(variable, found[2].strip()) != found[2].strip():
+            while self._values.get(variable, secret) != secret:  # the name is another value's
                 variable += "_"
-            return f"{found[1] or ''}${{{variable}}}"
+            self._values[variable] = secret
+            return f"{prefix}${{{variable}}}"
 
         pattern = _WHOLE_VALUE if _CREDENTIAL_NAME.search(name) else _INSIDE_VALUE
         return pattern.sub(as_variable, value)
@@ -100,6 +87,7 @@ class Secrets:
         return replace_all(data, list(self._given.values()))
 
     def redact_reply(self, data: bytes) -> bytes:
+        """For what we received: only values too long to be there by chance."""
         return replace_all(data, self._long)
 
     def restore_origin(self, url: str) -> str:
@@ -122,8 +110,3 @@ class Secrets:
             if len(value) >= SHORTEST_IN_REPLIES:
                 self._long.append(self._given[name])
         return placeholder if value is None else value
-
-
-def not_set(variables: Sequence[str]) -> str:
-    are, them = ("is", "it") if len(variables) == 1 else ("are", "them")
-    return f"{listed(variables)} {are} not set. Put {them} in the environment or in .env"

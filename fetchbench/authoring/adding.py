@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from fetchbench.authoring.exchange.sheet import read_listed
-from fetchbench.authoring.passages import passages_with, quote_for
+from fetchbench.authoring.naming import gist
+from fetchbench.authoring.passages import passages_with, propose_facts, quote_for
 from fetchbench.authoring.weakness import holds
 from fetchbench.errors import InputError
 from fetchbench.match.verdict import judge
@@ -69,6 +70,25 @@ def find_passages(sought: str, document: Document, question: str) -> list[str]:
         around = text[max(0, near.dest_start - 30) : near.dest_end + 30]
         hint = f' The nearest text is "…{" ".join(around.split())}…".'
     raise InputError(f'"{sought}" is not on the page.{hint} Try a whole word or value from it.')
+
+
+def candidate_facts(
+    passages: Sequence[str], sought: Sequence[str], question: str, document: Document
+) -> tuple[list[Fact], list[Fact]]:
+    """The likeliest facts in the passages, and the others. None is struck through on the page."""
+    proposals = [propose_facts(*pair, question) for pair in zip(passages, sought, strict=True)]
+    offered = dict.fromkeys(fact for best, rest in proposals for fact in (*best, *rest))
+    standing = [fact for fact in offered if passages_with(fact, [document])]
+    likely = [fact for fact in standing if any(fact in best for best, _ in proposals)]
+    return likely, [fact for fact in standing if fact not in likely]
+
+
+def refuse_repeat(draft: Question, existing: Sequence[Question]) -> None:
+    for other in existing:
+        if gist(other.question) == gist(draft.question):
+            raise InputError(f'"{other.id}" already asks this. Edit it, or reword the question.')
+        if other.id == draft.id:
+            raise InputError(f'The id "{draft.id}" is already used. Give another --id.')
 
 
 def completed(draft: Question, verified: Verification) -> Question:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetchbench.authoring.chance import common_facts
+from fetchbench.authoring.common_facts import common_facts
 from fetchbench.authoring.naming import gist
 from fetchbench.authoring.weakness import (
     Weakness,

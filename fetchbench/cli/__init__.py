@@ -4,7 +4,6 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
 
 import click
 
@@ -13,7 +12,7 @@ from fetchbench.cli.surroundings import mend_streams, stopping_cleanly
 from fetchbench.errors import FetchbenchError
 from fetchbench.version import __version__
 
-# In the order of the help. Each is a command in the module of the same name.
+# In the order of the help. Each is a command in the module or package of the same name.
 _COMMANDS = (
     "demo",
     "init",
@@ -63,7 +62,7 @@ class _Commands(click.Group):
         with _usage_errors():
             return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         mend_streams()
         try:
             with stopping_cleanly(), _usage_errors():

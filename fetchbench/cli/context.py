@@ -1,25 +1,39 @@
 """What commands share: the workspace's folder, common options, and where output goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 import click
+
+from fetchbench.cli.surroundings import memory_ceiling
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from fetchbench.grade.scorecard import Scorecard
+    from fetchbench.model import Question
     from fetchbench.store import Run
     from fetchbench.workspace import Workspace
+
+Decorated = TypeVar("Decorated", bound=Callable[..., object])
 
 _FOLDER = "fetchbench.folder"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 run_argument = click.argument("run_name", metavar="[RUN]", default="latest")
+key_option = click.option(
+    "--key",
+    "keys",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Grade with this key, joined to the run by id. Repeatable.",
+)
 
 
-def folder_option(*, hidden: bool) -> Callable[[Any], Any]:
+def folder_option(*, hidden: bool) -> Callable[[Decorated], Decorated]:
     def remember(ctx: click.Context, _: click.Parameter, value: Path | None) -> None:
         if value is not None:
             ctx.meta[_FOLDER] = value
@@ -52,7 +66,6 @@ def workspace() -> "Workspace":
 
 
 def stored_run(name: str | Path) -> "Run":
-    from fetchbench.cli.memory import memory_ceiling
     from fetchbench.store import locate_run, open_run
     from fetchbench.store.bundle import is_bundle
 
@@ -61,14 +74,47 @@ def stored_run(name: str | Path) -> "Run":
     return open_run(name, folder())
 
 
+def given_key(paths: Sequence[Path]) -> "Sequence[Question] | None":
+    """The questions of `--key`, or None for the key that the run holds."""
+    from fetchbench.workspace.keys import load_questions
+
+    return load_questions([given_path(path) for path in paths]) if paths else None
+
+
+def graded_run(name: str | Path, key: "Sequence[Question] | None" = None) -> "Scorecard":
+    from fetchbench.grade.grading import grade
+
+    return grade(stored_run(name), key)
+
+
+def warn_if_old(run: "Run | None" = None) -> None:
+    """Of this run, or else of the workspace's latest. On stderr, so no report depends on today."""
+    from fetchbench.grade.history import age_warning
+    from fetchbench.store import latest_start
+
+    started = run.manifest.started if run else latest_start(folder())
+    which = f"Run {run.id}" if run else "The latest run"
+    if started and (warning := age_warning(started.date(), today(), which)):
+        warn(warning)
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def fail_if(condition: object) -> None:
+    """Exit status 1 says that the command worked, and found something wrong."""
+    if condition:
+        click.get_current_context().exit(1)
+
+
 def command_line(*arguments: str, within: Path | None = None) -> str:
     """A command that the user can paste, for this workspace."""
     import shlex
 
     within = within or folder()
-    return shlex.join(
-        ["fetchbench", *(("-C", str(within)) if within != Path() else ()), *arguments]
-    )
+    where = ["-C", str(within)] if within != Path() else []
+    return shlex.join(["fetchbench", *where, *arguments])
 
 
 def suggest(purposes: dict[str, str]) -> None:
@@ -92,7 +138,7 @@ def warn(message: str, *, label: str = "warning") -> None:
     click.echo(f"{click.style(f'{label}:', fg='yellow', bold=True)} {one_line(message)}", err=True)
 
 
-def print_json(document: Any) -> None:
+def print_json(document: object) -> None:
     from fetchbench.report.document import as_json
 
     click.echo(as_json(document))

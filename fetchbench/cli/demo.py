@@ -35,7 +35,8 @@ def demo(target: Path, serve: bool) -> None:
     from fetchbench.report.html import html_report
     from fetchbench.workspace import load_workspace
 
-    root, browser = context.folder() / target, find_browser(True) is not None
+    root = context.folder() / target
+    browser = find_browser(True) is not None
     check_free(root)
     os.environ["no_proxy"] = "*"  # a proxy could not reach this machine's loopback
     with practice_web() as web:

@@ -29,12 +29,11 @@ def export(run_name: str, output: Path | None, as_json: bool) -> None:
     """
     import shlex
 
-    from fetchbench.grade.grading import grade
     from fetchbench.store.bundle import write_bundle
     from fetchbench.wording import counted
 
-    run = context.stored_run(run_name)
-    card = grade(run)  # what cannot be graded here would not be graded there
+    card = context.graded_run(run_name)  # so that a run that cannot be graded is never handed on
+    run = card.run
     path = output or context.folder()
     if path.is_dir():
         path /= f"{run.id}.zip"

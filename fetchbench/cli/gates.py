@@ -36,7 +36,7 @@ def enforce(card: "Scorecard", floors: Floors, also: Iterable[str] = ()) -> None
     """Exit with 1 if a gate trips. The reasons go to stderr, so stdout is the same either way."""
     from fetchbench.grade.gates import floors_missed
 
-    if reasons := [*also, *floors_missed(card, floors)]:
-        for reason in reasons:
-            context.warn(reason, label="failed")
-        click.get_current_context().exit(1)
+    reasons = [*also, *floors_missed(card, floors)]
+    for reason in reasons:
+        context.warn(reason, label="failed")
+    context.fail_if(reasons)

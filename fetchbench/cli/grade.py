@@ -7,14 +7,7 @@ from fetchbench.cli import context, gates
 
 @click.command()
 @context.run_argument
-@click.option(
-    "--key",
-    "keys",
-    metavar="FILE",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Grade with this key, joined to the run by id. Repeatable.",
-)
+@context.key_option
 @gates.fail_under_option
 @context.json_option
 def grade(run_name: str, keys: tuple[Path, ...], floors: gates.Floors, as_json: bool) -> None:
@@ -27,10 +20,6 @@ def grade(run_name: str, keys: tuple[Path, ...], floors: gates.Floors, as_json: 
       fetchbench grade --json
       fetchbench grade latest --key keys/corrected.toml
     """
-    from fetchbench.grade.grading import grade as grade_run
-    from fetchbench.workspace.keys import load_questions
-
-    key = load_questions([context.given_path(path) for path in keys]) if keys else None
-    card = grade_run(context.stored_run(run_name), key)
+    card = context.graded_run(run_name, context.given_key(keys))
     context.print_scores(card, as_json=as_json)
     gates.enforce(card, floors)

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,6 @@ from fetchbench.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from fetchbench.grade.scorecard import Scorecard
-    from fetchbench.store import Run
 
 
 @click.command()
@@ -29,7 +27,6 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
       fetchbench history bundles/*.zip latest
     """
     from fetchbench.grade.boards import BOARDS
-    from fetchbench.grade.grading import grade
     from fetchbench.grade.history import age_warning, history_of
     from fetchbench.report.over_time import history_document
     from fetchbench.report.terminal.history import print_history
@@ -43,16 +40,16 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
     unreadable: list[str] = []
 
     def cards() -> Iterator["Scorecard"]:
-        for place in places[-(last or 0) :]:
+        for place in places[-last:] if last else places:
             try:
-                yield grade(context.stored_run(place))
+                yield context.graded_run(place)
             except RunError as error:
                 if names:
                     raise
                 unreadable.append(str(error))
 
     found = history_of(cards())
-    too_old = age_warning(found.runs[-1].date, _today()) if found.runs else None
+    too_old = age_warning(found.runs[-1].date, context.today()) if found.runs else None
     warnings = [*unreadable, *filter(None, [too_old])]
     if as_json:
         context.print_json(history_document(found, warnings))
@@ -60,19 +57,4 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
         print_history(context.console(), found, score, warnings)
     else:
         click.echo(f"There is no run yet. Make one with `{context.command_line('run')}`.")
-    click.get_current_context().exit(int(bool(unreadable)))
-
-
-def warn_if_old(run: "Run | None" = None) -> None:
-    """Of this run, or else of the workspace's latest. On stderr, so no report depends on today."""
-    from fetchbench.grade.history import age_warning
-    from fetchbench.store import latest_start
-
-    started = run.manifest.started if run else latest_start(context.folder())
-    which = f"Run {run.id}" if run else "The latest run"
-    if started and (warning := age_warning(started.date(), _today(), which)):
-        context.warn(warning)
-
-
-def _today() -> date:
-    return datetime.now(UTC).date()
+    context.fail_if(unreadable)

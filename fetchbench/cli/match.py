@@ -59,8 +59,7 @@ def match(fact: str, file: Path | None, near: tuple[str, ...], regex: bool, as_j
         click.echo(
             _inert(f"Refused: {miss.reason}." if miss else "Nothing in the text is like it.")
         )
-    if not matches:
-        sys.exit(1)
+    context.fail_if(not matches)
 
 
 def _haystack(file: Path | None) -> "Haystack":

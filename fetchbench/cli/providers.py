@@ -67,4 +67,4 @@ def check(
         context.print_json(trial)
     else:
         print_trial(context.console(), trial, raw=raw)
-    ctx.exit(0 if trial.ok else 1)
+    context.fail_if(not trial.ok)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.history import warn_if_old
 from fetchbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,14 +37,7 @@ _SUFFIXES = {
 )
 @click.option("--open", "then_open", is_flag=True, help="Then open the file in your browser.")
 @click.option("--public", is_flag=True, help="Show totals, and only questions marked `public`.")
-@click.option(
-    "--key",
-    "keys",
-    metavar="FILE",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Grade with this key, joined to the run by id. Repeatable.",
-)
+@context.key_option
 def report(
     run_name: str,
     form: str | None,
@@ -69,15 +61,14 @@ def report(
     from fetchbench.grade.grading import grade
     from fetchbench.report.contents import prepare
     from fetchbench.report.formats import FORMATS
-    from fetchbench.workspace.keys import load_questions
     from fetchbench.workspace.outside_figures import load_figures
 
     form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
-    key = load_questions([context.given_path(path) for path in keys]) if keys else None
+    key = context.given_key(keys)
     run = context.stored_run(run_name)
     if output is not None:
         _check_target(output, run, then_open=then_open)
-    warn_if_old(run)
+    context.warn_if_old(run)
     outside = load_figures(context.folder())
     pieces = FORMATS[form](prepare(grade(run, key), public=public, outside=outside))
     if output is None and (form == "html" or then_open):

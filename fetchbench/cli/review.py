@@ -49,7 +49,6 @@ def review(
       fetchbench review --import review.csv
     """
     from fetchbench.authoring.review.choosing import choose_answers
-    from fetchbench.grade.grading import grade
     from fetchbench.store import find_run
     from fetchbench.store.reviews import read_reviews
 
@@ -57,7 +56,7 @@ def review(
         raise click.UsageError("Give --export or --import, not both.")
     if not export_to:
         find_run(run_name, context.folder())  # refuses a bundle, which cannot take verdicts
-    card = grade(context.stored_run(run_name))
+    card = context.graded_run(run_name)
     if import_from:
         _import(card, context.given_path(import_from))
     else:

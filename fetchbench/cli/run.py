@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fetchbench.cli import context, gates
-from fetchbench.cli.history import warn_if_old
 
 if TYPE_CHECKING:
     from fetchbench.store import Run
@@ -59,7 +58,7 @@ def run(
     resumed = find_run(resume, workspace.root) if resume else None
     for floor in floors:  # before anything is paid for
         floor.check_who(providers if providers and not resumed else workspace.settings.providers)
-    warn_if_old()
+    context.warn_if_old()
     if dry_run:
         from fetchbench.cli.dry_run import print_plan
 
@@ -82,7 +81,7 @@ def run(
     if not as_json and any(row.measured for row in card.rows):
         click.echo(f"For the full report: {context.command_line('report', '--open')}", err=True)
     gates.enforce(card, floors)
-    click.get_current_context().exit(0 if card.complete else 1)
+    context.fail_if(not card.complete)
 
 
 def record_showing_progress(workspace: "Workspace", **options: Any) -> "Run":

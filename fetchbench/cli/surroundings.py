@@ -1,4 +1,4 @@
-"""Living with the signals and streams that a shell, a scheduler or a container gives us."""
+"""Living with the signals, streams and memory that a shell, a scheduler or a container gives us."""
 
 import contextlib
 import io
@@ -11,6 +11,8 @@ from pathlib import Path
 from types import FrameType
 
 import click
+
+_MOST_BYTES = 4 * 2**30
 
 
 def mend_streams() -> None:
@@ -31,8 +33,11 @@ def stopping_cleanly() -> Iterator[None]:
         nonlocal cause
         if cause != signal.SIGINT:
             return  # `timeout` sends two, and the second must not cut the clean-up short
-        cause, handler = number, signal.getsignal(signal.SIGINT)  # asyncio's, while it runs
-        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+        cause = number
+        on_ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio puts its own here while it runs
+        if not callable(on_ctrl_c):
+            on_ctrl_c = signal.default_int_handler
+        on_ctrl_c(signal.SIGINT, frame)
 
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     with contextlib.ExitStack() as restore:
@@ -43,3 +48,21 @@ def stopping_cleanly() -> Iterator[None]:
             yield
         except KeyboardInterrupt:
             raise click.exceptions.Exit(128 + cause) from None
+
+
+@contextlib.contextmanager
+def memory_ceiling() -> Iterator[None]:
+    """For work on a bundle, which may be a stranger's. Only Linux enforces one."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    ceiling = min(_MOST_BYTES, half, *(n for n in before if n != resource.RLIM_INFINITY))
+    resource.setrlimit(resource.RLIMIT_DATA, (ceiling, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)

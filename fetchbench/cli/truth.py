@@ -69,7 +69,7 @@ def truth(
         context.print_json({"pages": findings})
     else:
         _print_findings(findings)
-    click.get_current_context().exit(int(any(finding.needs_a_look for finding in findings)))
+    context.fail_if(any(finding.needs_a_look for finding in findings))
 
 
 def _print_findings(findings: Sequence["Finding"]) -> None:

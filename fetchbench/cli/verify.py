@@ -35,7 +35,7 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
     with ProgressDisplay(context.console(stderr=True)) as progress:
         verified = asyncio.run(verify_key(workspace, progress))
     if update:
-        from fetchbench.cli.key_update import update_key
+        from fetchbench.cli.key.update import update_key
 
         verified = update_key(workspace, verified, rewordings=yes, accepted=accept)
     if as_json:
@@ -50,4 +50,4 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
         console.print(f"Verified on {when}: {verdict_counts(verified.verdicts)}.")
         if not update and any(p.found for each in verified.verdicts for p in each.passages):
             click.echo(f"To take the changes: {context.command_line('verify', '--update')}")
-    click.get_current_context().exit(int(verified.needs_a_look))
+    context.fail_if(verified.needs_a_look)

@@ -1,7 +1,7 @@
 import pytest
 
 from fetchbench.authoring.passages import passages_with, propose_facts
-from fetchbench.cli import key_add
+from fetchbench.cli.key import add as key_add
 from fetchbench.model import Document, Fact
 from fetchbench.workspace import load_workspace
 from tests.workspaces import question

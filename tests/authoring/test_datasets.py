@@ -8,7 +8,7 @@ import pytest
 
 from fetchbench.authoring.exchange.datasets import DATASETS
 from fetchbench.authoring.exchange.importing import Options, import_questions
-from fetchbench.cli.key_exchange import import_
+from fetchbench.cli.key.import_ import import_
 from fetchbench.model import Fact
 
 A, B = "https://a.example/x,y", "https://b.example/"

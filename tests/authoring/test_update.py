@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from fetchbench.authoring.upkeep import propose
-from fetchbench.cli import key_update
+from fetchbench.cli.key import update as key_update
 from fetchbench.match.verdict import judge
 from fetchbench.model import Document, Fact, Question, Reading
 from fetchbench.workspace import load_workspace

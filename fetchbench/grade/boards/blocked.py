@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from fetchbench.grade.boards.board import Board, Case, Score
-from fetchbench.grade.boards.causes import cause_of
+from fetchbench.grade.boards.unread import cause_of
 from fetchbench.grade.evidence import all_within, facts_of, find_facts, haystacks_of
 from fetchbench.grade.money import cost_of
 from fetchbench.grade.scorecard import Mark

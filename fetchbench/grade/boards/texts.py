@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from fetchbench.grade.boards.board import Board, Case, Score
+from fetchbench.grade.boards.libraries import is_right_library
 from fetchbench.grade.evidence import Found, all_within, facts_of, find_facts, haystacks_of, share
-from fetchbench.grade.libraries import is_right_library
 from fetchbench.grade.scorecard import Mark, Span
 from fetchbench.match import Haystack
 from fetchbench.model import Fact, Question

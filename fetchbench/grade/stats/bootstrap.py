@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from math import ceil, fsum, inf
 
-from fetchbench.grade.stats.chance import DRAWS, permutation
+from fetchbench.grade.stats.draws import DRAWS, permutation
 from fetchbench.grade.stats.intervals import Interval
 
 _TAIL = 0.025

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import fsum
 from typing import Literal
 
-from fetchbench.grade.stats.chance import DRAWS, random_integers
+from fetchbench.grade.stats.draws import DRAWS, random_integers
 from fetchbench.grade.stats.intervals import Interval, t_interval, tango, variance
 from fetchbench.grade.stats.power import detectable_gap
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fetchbench.grade.boards.blocked import wall_name
-from fetchbench.grade.boards.causes import browser_render
+from fetchbench.grade.boards.unread import browser_render
 from fetchbench.grade.diagnostics.causes import CAUSES
 from fetchbench.grade.diagnostics.rereading import Reread
 from fetchbench.grade.evidence import Found, PageTexts, facts_of

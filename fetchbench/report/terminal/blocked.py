@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fetchbench.grade.boards.blocked import wall_name
-from fetchbench.grade.boards.causes import browser_render
+from fetchbench.grade.boards.unread import browser_render
 from fetchbench.grade.scorecard import Mark, Row
 from fetchbench.replies import reply_of
 from fetchbench.report.figures import count, duration

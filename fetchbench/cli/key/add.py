@@ -1,17 +1,15 @@
-"""`key add` and `key quote`."""
-
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.key_dialogue import (
+from fetchbench.cli.key.dialogue import (
     can_ask,
     confirm,
     dry_run_option,
-    require_ids,
     say,
     to_option,
 )
@@ -69,12 +67,13 @@ def add(
     workspace = context.workspace()
     if not all(text.strip() for text in find):
         raise InputError("--find is empty. Put 'single quotes' round text that holds a $.")
-    facts, superseded = (adding.read_facts(texts) if texts else () for texts in (fact, stale))
+    facts = adding.read_facts(fact) if fact else ()
+    superseded = adding.read_facts(stale) if stale else ()
     verified = asyncio.run(adding.read_source(workspace, url, find))
     document = adding.document_of(verified)
     passages = [
-        _choose(adding.find_passages(text, document, question or ""), text, pick[n : n + 1])
-        for n, text in enumerate(find)
+        _choose(adding.find_passages(text, document, question or ""), text, picked)
+        for text, picked in zip_longest(find, pick[: len(find)])
     ]
     asked = (question or "").strip() or _ask_question()
     draft = Question(
@@ -86,7 +85,7 @@ def add(
         facts=facts or _choose_facts(passages, find, asked, document),
         stale=superseded,
     )
-    _refuse_repeat(draft, workspace.questions)
+    adding.refuse_repeat(draft, workspace.questions)
     entry, path = adding.completed(draft, verified), key_file(workspace, to)
     if not dry_run:
         append_entries(path, [entry])
@@ -95,13 +94,15 @@ def add(
     _warn(entry)
 
 
-def _choose(passages: list[str], sought: str, picked: Sequence[int]) -> str:
-    if picked and picked[0] > len(passages):
+def _choose(passages: list[str], sought: str, picked: int | None) -> str:
+    if picked and picked > len(passages):
         raise InputError(
             f'--pick is too high: "{sought}" is in {counted(len(passages), "passage")}.'
         )
-    if picked or (len(passages) == 1 and not can_ask()):
-        return passages[picked[0] - 1 if picked else 0]
+    if picked:
+        return passages[picked - 1]
+    if len(passages) == 1 and not can_ask():
+        return passages[0]
     for number, passage in enumerate(passages[:_PASSAGES_SHOWN], 1):
         say(f"{number}. {passage}", by=2)
     if len(passages) > _PASSAGES_SHOWN:
@@ -124,14 +125,9 @@ def _ask_question() -> str:
 def _choose_facts(
     passages: list[str], find: Sequence[str], question: str, document: "Document"
 ) -> tuple["Fact", ...]:
-    from fetchbench.authoring.adding import read_facts
-    from fetchbench.authoring.passages import passages_with, propose_facts
+    from fetchbench.authoring.adding import candidate_facts, read_facts
 
-    proposals = [propose_facts(*pair, question) for pair in zip(passages, find, strict=True)]
-    offered = dict.fromkeys(fact for best, rest in proposals for fact in (*best, *rest))
-    standing = [fact for fact in offered if passages_with(fact, [document])]  # not struck through
-    likely = [fact for fact in standing if any(fact in best for best, _ in proposals)]
-    others = [fact for fact in standing if fact not in likely]
+    likely, others = candidate_facts(passages, find, question, document)
     if not can_ask():
         if not likely:
             raise InputError("The passage has no value that the question lacks. Give a --fact.")
@@ -139,68 +135,18 @@ def _choose_facts(
             say(f"Also in the passage, for --fact: {'; '.join(map(str, others))}")
         return tuple(likely)
     chosen = [f for f in (*likely, *others) if confirm(f'Require "{f}"?', default=f in likely)]
-    while (typed := click.prompt("Another fact, or Enter", "", show_default=False, err=True)) or (
-        not chosen
-    ):
+    while True:
+        typed = click.prompt("Another fact, or Enter", "", show_default=False, err=True)
+        if chosen and not typed:
+            return tuple(dict.fromkeys(chosen))
         try:
             chosen += read_facts([typed])
         except InputError as error:
             say(str(error) if typed else "A question needs at least one fact.", style="red")
-    return tuple(dict.fromkeys(chosen))
-
-
-def _refuse_repeat(draft: "Question", existing: Sequence["Question"]) -> None:
-    from fetchbench.authoring.naming import gist
-
-    for other in existing:
-        if gist(other.question) == gist(draft.question):
-            raise InputError(f'"{other.id}" already asks this. Edit it, or reword the question.')
-        if other.id == draft.id:
-            raise InputError(f'The id "{draft.id}" is already used. Give another --id.')
 
 
 def _warn(entry: "Question") -> None:
-    from datetime import UTC, datetime
-
     from fetchbench.authoring.weakness import question_weaknesses
 
-    for weakness in question_weaknesses(entry, datetime.now(UTC).date(), quick=False):
+    for weakness in question_weaknesses(entry, context.today(), quick=False):
         say(f"warning: {weakness.message}", style="yellow")
-
-
-@click.command()
-@click.argument("ids", metavar="[ID]...", nargs=-1)
-@dry_run_option
-def quote(ids: tuple[str, ...], dry_run: bool) -> None:
-    """Fill in quotes, from their sources, for questions that have none.
-
-    A question named by ID gets a new quote even if it has one. Exits with 1 if any got none.
-
-    \b
-    Example:
-      fetchbench key quote
-    """
-    import asyncio
-
-    from fetchbench.authoring.adding import quoted
-    from fetchbench.authoring.editing import set_fields
-    from fetchbench.report.terminal.progress import ProgressDisplay
-
-    workspace = context.workspace()
-    usable = [q for q in workspace.questions if q.source and not (q.skip or q.derived)]
-    require_ids(ids, usable, "in use with a source")
-    wanted = [q for q in usable if (q.id in ids if ids else not q.quote)]
-    with ProgressDisplay(context.console(stderr=True)) as progress:
-        outcomes = asyncio.run(quoted(workspace, wanted, progress))
-    changes = {}
-    for question, problem in outcomes:
-        say(question.id, style="bold")
-        for line in question.quote or [problem]:
-            say(line, by=2, style="red" if problem else "")
-        if not problem:
-            changes[question.id] = {"quote": question.quote, "checked": question.checked}
-    if not dry_run:
-        set_fields(workspace.key_files, "question", changes)
-    done = f"{'Would quote' if dry_run else 'Quoted'} {len(changes)} of {len(wanted)}."
-    click.echo(done if wanted else "No question with a source lacks a quote.")
-    click.get_current_context().exit(int(len(changes) < len(wanted)))

@@ -24,7 +24,7 @@ def without_details(text: str) -> str:
 
 def flags_for(masked: str) -> list[str]:
     personal = [name for name, pattern in _patterns()["personal"].items() if pattern.search(masked)]
-    return ["a secret (masked)"] * (MASK in masked) + personal
+    return ["a secret (masked)", *personal] if MASK in masked else personal
 
 
 @cache

@@ -1,7 +1,6 @@
 """`verify --update`: bringing the key up to date with what was just read."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,7 +8,7 @@ from fetchbench.authoring.adding import readings_for
 from fetchbench.authoring.editing import set_fields
 from fetchbench.authoring.upkeep import Proposal, propose
 from fetchbench.cli import context
-from fetchbench.cli.key_dialogue import can_ask, confirm, require_ids, say
+from fetchbench.cli.key.dialogue import can_ask, confirm, require_ids, say
 from fetchbench.match.verdict import judge
 from fetchbench.model import Question, Reading, Verdict
 from fetchbench.record.verify import Verification
@@ -25,7 +24,7 @@ def update_key(
 ) -> Verification:
     """Give the verdicts as they stand after the edits. A fact changes only on a yes for it."""
     require_ids(accepted, workspace.questions, "in the key")
-    changes: dict[str, dict[str, Any]] = {}
+    changes: dict[str, dict[str, object]] = {}
     verdicts, today = [], verified.checked_at.date()
     try:
         for question, verdict in zip(workspace.questions, verified.verdicts, strict=True):

@@ -1,13 +1,9 @@
-"""`key import` and `key export`."""
-
-import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.key_dialogue import dry_run_option, say, to_option
+from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
 from fetchbench.errors import InputError
 from fetchbench.wording import counted
 
@@ -37,11 +33,15 @@ _LAYOUTS = ("sheet", "simpleqa", "simpleqa-verified", "freshqa", "frames", "live
 @context.json_option
 def import_(
     files: tuple[Path, ...],
+    layout: str | None,
+    sheet: str | None,
     renames: tuple[str, ...],
+    sample: int | None,
+    per_class: int | None,
+    seed: int,
     to: Path | None,
     dry_run: bool,
     as_json: bool,
-    **options: Any,
 ) -> None:
     """Add questions from CSV, TSV, xlsx or JSON Lines.
 
@@ -63,7 +63,10 @@ def import_(
     paths = [context.given_path(file) for file in files]
     if keys := [path for path in paths if path.suffix.lower() == ".toml"]:
         raise InputError(f"{keys[0]}: a key in TOML needs no import. Put it in keys/.")
-    chosen = Options(columns=dict(map(_rename, renames)), **options)
+    columns = dict(map(_rename, renames))
+    chosen = Options(
+        layout=layout, sheet=sheet, columns=columns, sample=sample, per_class=per_class, seed=seed
+    )
     result = import_questions(paths, workspace.questions, chosen)
     path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))
     if not dry_run:
@@ -75,7 +78,8 @@ def import_(
         counts = {"imported": count, "drafts": drafts, "skipped": dict(result.skipped)}
         context.print_json({"file": str(path)} | counts)
         return
-    verb, rows = "Would add" if dry_run else "Added", count + result.skipped.total()
+    verb = "Would add" if dry_run else "Added"
+    rows = count + result.skipped.total()
     click.echo(
         one_line(f"{verb} {count:,} of {counted(rows, 'question')} to {display_path(path)}.")
     )
@@ -96,35 +100,3 @@ def _rename(text: str) -> tuple[str, str]:
         hint = did_you_mean(field, FIELDS) if equals else ""
         raise InputError(f'--column "{text}" must be HEADING=FIELD, with a field of a key.{hint}')
     return heading, field
-
-
-@click.command()
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="In place of standard output.",
-)
-def export(output: Path | None) -> None:
-    """Write every question as CSV, which imports back to the same key.
-
-    \b
-    Example:
-      fetchbench key export -o key.csv
-    """
-    from fetchbench.authoring.editing import replace_file
-    from fetchbench.authoring.exchange.sheet import write_csv
-    from fetchbench.report.terminal.screen import inert
-
-    questions = context.workspace().questions
-    if output is None:
-        text = write_csv(questions)
-        click.echo(inert(text) if sys.stdout.isatty() else text.encode(), nl=False)
-    elif output.suffix.lower() in (".toml", ".xlsx", ".tsv", ".json", ".jsonl"):
-        raise InputError(f"{output}: the export is CSV. Give a name that ends in .csv.")
-    else:
-        replace_file(output, write_csv(questions).encode("utf-8-sig"))  # Excel needs the mark
-        click.echo(
-            f"Wrote {counted(len(questions), 'question')} to {click.format_filename(output)}."
-        )

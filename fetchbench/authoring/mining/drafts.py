@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from fetchbench.authoring.mine_privacy import MASK, flags_for, without_details, without_secrets
+from fetchbench.authoring.mining.privacy import MASK, flags_for, without_details, without_secrets
 from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id
 from fetchbench.errors import InputError
 from fetchbench.model import Question
@@ -46,7 +46,7 @@ class Mined(Struct):
     notes: list[str] = []
 
 
-def mine(paths: Sequence[Path], existing: Sequence[Question]) -> Mined:
+def mine_transcripts(paths: Sequence[Path], existing: Sequence[Question]) -> Mined:
     mined, merger, unknown = Mined(), _Merger(), []
     other_tools: Counter[str] = Counter()
     for path in dict.fromkeys(paths):
@@ -91,7 +91,8 @@ def _is_search(use: ToolUse, *, of_web: bool) -> bool:
     """Searches of a team's chat or code are not questions for the web."""
     if use.step is None or use.step.kind != "search":
         return False
-    return of_web != _web_words().isdisjoint(re.split("[_-]", use.name.lower()))
+    names_the_web = any(word in _web_words() for word in re.split("[_-]", use.name.lower()))
+    return names_the_web == of_web
 
 
 @cache

@@ -1,11 +1,9 @@
-"""`key mine`."""
-
 from pathlib import Path
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.key_dialogue import dry_run_option, say, to_option
+from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
 
 _MOST_SHOWN = 20
 
@@ -30,15 +28,15 @@ def mine(
     Example:
       fetchbench key mine transcripts/*.jsonl --limit 40
     """
-    from fetchbench.authoring import mine as mining
     from fetchbench.authoring.editing import append_entries
+    from fetchbench.authoring.mining.drafts import mine_transcripts
     from fetchbench.authoring.naming import key_file
     from fetchbench.report.terminal.screen import one_line
     from fetchbench.wording import counted
     from fetchbench.workspace.files import display_path
 
     workspace = context.workspace()
-    mined = mining.mine([context.given_path(file) for file in files], workspace.questions)
+    mined = mine_transcripts([context.given_path(file) for file in files], workspace.questions)
     drafts, path = mined.drafts[:limit], key_file(workspace, to or Path("mined"))
     if not dry_run:
         append_entries(path, [draft.question for draft in drafts])
@@ -52,11 +50,11 @@ def mine(
         if number < _MOST_SHOWN or draft.flags:
             flagged = f"  (may hold {', '.join(draft.flags)})" if draft.flags else ""
             click.echo(f"{draft.times:>4}x  {one_line(draft.question.question[:120])}{flagged}")
-    verb, known = "Would add" if dry_run else "Added", mined.known
+    verb = "Would add" if dry_run else "Added"
+    known = f" Already in the key: {mined.known:,}." if mined.known else ""
     click.echo(
         f"{verb} {counted(len(drafts), 'draft')} to {one_line(display_path(path))}. "
-        f"Searches read: {mined.searches:,}."
-        + (f" Already in the key: {known:,}." if known else "")
+        f"Searches read: {mined.searches:,}.{known}"
     )
     if drafts and not dry_run:
         click.echo("Read each before you share the file. Add its facts, then remove its `skip`.")

@@ -1,0 +1,1 @@
+"""Drafting questions from agents' transcripts, without the secrets that they may hold."""

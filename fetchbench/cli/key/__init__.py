@@ -1,0 +1,24 @@
+import click
+
+from fetchbench.cli.key import add, export, import_, lint, mine, quote, schema
+
+
+@click.group(
+    commands=[
+        add.add,
+        export.export,
+        import_.import_,
+        lint.lint,
+        mine.mine,
+        quote.quote,
+        schema.schema,
+    ]
+)
+def key() -> None:
+    """Write, import and check answer keys.
+
+    \b
+    Examples:
+      fetchbench key add https://harbor.example/pricing --find '$12'
+      fetchbench key lint
+    """

@@ -1,9 +1,12 @@
 """Duels, triage and the decision rule, on rows made by hand."""
 
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
+from fetchbench.grade.lanes.analysis import analyse_lanes
 from fetchbench.grade.lanes.deciding import decide
 from fetchbench.grade.lanes.duels import duel
 from fetchbench.grade.lanes.triage import triage
@@ -11,6 +14,7 @@ from fetchbench.grade.rows import mean
 from fetchbench.grade.scorecard import Cell, Mark, Row
 from fetchbench.model import Question
 from fetchbench.workspace.decision import DecisionRule
+from fetchbench.workspace.specs.lane import ApiLaneSpec
 
 
 def rollout(full, unsupported=0, **details):
@@ -70,6 +74,31 @@ def test_rollouts_are_averaged_before_a_question_is_won():
 def test_triage(unaided, one, other, problems):
     found = triage([lane("a", q=[one]), lane("b", q=[other])], [lane("n", q=[rollout(unaided)])])
     assert [name for name, count in found.counts.items() if count] == problems
+
+
+def test_triage_leaves_out_rollouts_that_never_finished():
+    timed_out = replace(rollout(0), answered=False)
+    flaky = lane("a", q=[[rollout(1), timed_out, timed_out]])
+    found = triage([flaky, lane("b", q=[rollout(1)])], [lane("n", q=[rollout(0)])])
+    assert [name for name, count in found.counts.items() if count] == ["lacked_fact"]
+
+
+@pytest.mark.parametrize(
+    ("name", "unaided"),
+    [("glm-exa", "glm-none"), ("glm-xhigh-exa", "glm-xhigh-none"), ("other", "glm-none")],
+)
+def test_gain_is_over_the_no_search_lane_with_the_nearest_name(name, unaided):
+    searches = {name: "builtin", "glm-none": "none", "glm-xhigh-none": "none"}
+    run = SimpleNamespace(
+        providers={each: glm_lane(search) for each, search in searches.items()},
+        manifest=SimpleNamespace(settings=SimpleNamespace(decision=None)),
+    )
+    analysis = analyse_lanes(run, [lane(each, q=[rollout(1)]) for each in searches])
+    assert analysis.by_lane[name].gain.over == unaided
+
+
+def glm_lane(search):
+    return ApiLaneSpec(kind="agent", api="anthropic", model="glm", search=search)
 
 
 def passing(name, counts, unsupported):

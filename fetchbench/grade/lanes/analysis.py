@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 from fetchbench.grade.lanes.deciding import decide
 from fetchbench.grade.lanes.duels import SCORES, duel
@@ -21,19 +22,21 @@ AGES = ("up to a week", "up to a month", "up to 3 months", "up to a year", "over
 _OLDEST_DAYS = (7, 31, 92, 366)
 
 
+class _Model(NamedTuple):
+    """The lanes of one model."""
+
+    searching: list[Row]
+    unaided: list[Row]
+
+
 def analyse_lanes(run: Run, board: Sequence[Row]) -> LaneAnalysis | None:
     if not board:
         return None
     rows = {row.provider: row for row in sorted(board, key=lambda r: r.provider) if row.measured}
     specs = {name: s for name in rows if isinstance(s := run.providers[name], LaneSpec)}
-    models: dict[str | None, tuple[list[Row], list[Row]]] = {}
-    for name, spec in specs.items():
-        searching, unaided = models.setdefault(spec.model_name, ([], []))
-        (searching if spec.can_search else unaided).append(rows[name])
+    models = _by_model(specs, rows)
     unaided_of = {
-        row.provider: _namesake(row, unaided)
-        for searching, unaided in models.values()
-        for row in searching
+        row.provider: _namesake(row, model.unaided) for model in models for row in model.searching
     }
     by_question: dict[str, dict[str, Scores]] = {}
     for name, row in rows.items():
@@ -44,15 +47,27 @@ def analyse_lanes(run: Run, board: Sequence[Row]) -> LaneAnalysis | None:
         decision=decide(rule, rows) if rule else None,
         by_lane={name: _lane(row, unaided_of.get(name)) for name, row in rows.items()},
         duels=tuple(duel(rows[a], rows[b]) for a, b in _couples(specs, rule)),
-        triage=tuple(triage(*lanes) for lanes in models.values() if lanes[0]),
+        triage=tuple(triage(m.searching, m.unaided) for m in models if m.searching),
         by_question=by_question,
     )
 
 
+def _by_model(specs: Mapping[str, LaneSpec], rows: Mapping[str, Row]) -> list[_Model]:
+    models: dict[str | None, _Model] = {}
+    for name, spec in specs.items():
+        model = models.setdefault(spec.model_name, _Model([], []))
+        (model.searching if spec.can_search else model.unaided).append(rows[name])
+    return list(models.values())
+
+
 def _namesake(row: Row, unaided: Sequence[Row]) -> Row | None:
-    """A model may have several no-search lanes, such as glm-low-none and glm-high-none."""
-    namesakes = (o for o in unaided if row.provider.startswith(o.provider.removesuffix(NONE)))
-    return next(namesakes, unaided[0] if unaided else None)
+    """A model may have several no-search lanes. glm-high-exa takes glm-high-none, not glm-none."""
+
+    def shared_prefix(other: Row) -> int:
+        prefix = other.provider.removesuffix(NONE)
+        return len(prefix) if row.provider.startswith(prefix) else 0
+
+    return max(unaided, key=shared_prefix, default=None)
 
 
 def _couples(specs: Mapping[str, LaneSpec], rule: DecisionRule | None) -> list[tuple[str, str]]:

@@ -51,7 +51,7 @@ class _Contest:
         vetoed, use = self._higher_first(rate.difference)
         claim = f"{vetoed} gives more unsupported answers"
         sure = self._is_above(vetoed, "unsupported", self._classes)
-        return self._if(sure, "veto", use, f"Veto {vetoed} and use {use}", claim)
+        return self._decided(sure, "veto", use, f"Veto {vetoed} and use {use}", claim)
 
     def by_routes(self) -> Decision | None:
         rule = self._rule
@@ -66,7 +66,7 @@ class _Contest:
         sure = all(self._is_above(lane, rule.score, won[lane]) for lane in won)
         advice = f"Route {', '.join(won[rule.challenger])} to {rule.challenger}"
         advice += f", and the rest to {rule.default}"
-        decision = self._if(sure, "route", rule.default, advice, "each wins a class widely")
+        decision = self._decided(sure, "route", rule.default, advice, "each wins a class widely")
         return replace(decision, routes=routes) if sure else decision
 
     def by_classes_won(self) -> Decision:
@@ -78,14 +78,16 @@ class _Contest:
         lost = sum(gap < -rule.tie_margin for gap in gaps)
         use, other = self._higher_first(won - lost)
         sure = self._is_above(use, rule.score, self._gaps)
-        if bool(won) != bool(lost):
-            return self._if(sure, "drop", use, f"Drop {other}", f"{use} wins or ties every class")
+        if (won and not lost) or (lost and not won):
+            return self._decided(
+                sure, "drop", use, f"Drop {other}", f"{use} wins or ties every class"
+            )
         if won < rule.majority * len(gaps):
             return _undecided(rule, "no criterion is met" if won else "every class is a tie")
         claim = f"{use} wins {won} of {len(gaps)} classes"
         if rule.veto and self._unsupported and self._unsupported.difference > 0:
             return _undecided(rule, f"{claim}, but gives more unsupported answers")
-        return self._if(sure, "switch", use, "Switch", claim)
+        return self._decided(sure, "switch", use, "Switch", claim)
 
     def grounds(self) -> tuple[str, ...]:
         groups: dict[str, list[str]] = {}
@@ -97,7 +99,9 @@ class _Contest:
             else:
                 label = f"Won by {self._higher_first(gap)[0]}"
                 groups.setdefault(label, []).append(f"{name} (+{100 * abs(gap):.0f})")
-        classes = (f"{label}: {', '.join(groups[label])}." for label in sorted(groups)[::-1])
+        classes = (
+            f"{label}: {', '.join(groups[label])}." for label in sorted(groups, reverse=True)
+        )
         return (*map(self._gap_in_words, (self._rule.score, "unsupported")), " ".join(classes))
 
     def _gap_in_words(self, score: str) -> str:
@@ -117,10 +121,10 @@ class _Contest:
         challenger, default = self._rows
         cells = {id: c for id, c in challenger.cells.items() if c.item.class_ in classes}
         found = compare_rows(replace(challenger, cells=cells), default, SCORES[score])
-        assert found
+        assert found  # a class has a gap only if both lanes have scores in it
         return found.p <= self._rule.max_p and self._higher_first(found.difference)[0] == lane
 
-    def _if(self, sure: bool, outcome: Outcome, use: str, advice: str, claim: str) -> Decision:
+    def _decided(self, sure: bool, outcome: Outcome, use: str, advice: str, claim: str) -> Decision:
         if not sure:
             return _undecided(self._rule, f"{claim}, but that could be noise")
         return Decision(rule=self._rule, outcome=outcome, use=use, summary=f"{advice}: {claim}.")

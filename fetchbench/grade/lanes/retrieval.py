@@ -3,7 +3,7 @@
 import gzip
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 
 from fetchbench.grade.lanes.support import haystack_of
@@ -48,18 +48,18 @@ def retrieval_marks(question: Question, trajectory: Trajectory) -> Scores:
 
 def _evidence(facts: Sequence[Fact], steps: Sequence[Step]) -> Scores:
     """With several facts, a result is a hit if it has any, and coverage needs them all."""
-    missing, hits, tokens, tokens_to_cover = set(facts), [], 0.0, None
+    missing, hits = set(facts), list[bool]()
+    tokens, tokens_to_cover = 0.0, None
     for step in steps:
         size = sum(len(_text_of(hit)) for hit in step.hits)
         if step.kind != "search":
             tokens += (size + len(step.prose)) / _CHARS_IN_A_TOKEN
             continue
-        # A summary is read after the results. It is no result, and nor are its bare links.
-        passages = [(h, size / len(step.hits), bool(h.text) or not step.prose) for h in step.hits]
-        for hit, length, is_result in (*passages, (Hit(text=step.prose), len(step.prose), False)):
+        for hit, length, is_result in _as_read(step, size):
             tokens += length / _CHARS_IN_A_TOKEN
             held = {fact for fact in facts if haystack_of(hit).find(fact)}
-            hits += [bool(held)] if is_result else []
+            if is_result:
+                hits.append(bool(held))
             missing -= held
             if not missing and tokens_to_cover is None:
                 tokens_to_cover = tokens
@@ -69,6 +69,13 @@ def _evidence(facts: Sequence[Fact], steps: Sequence[Step]) -> Scores:
         "evidence_precision": sum(hits) / len(hits) if hits else None,
         "token_discounted_gain": gain,
     }
+
+
+def _as_read(search: Step, size: int) -> Iterator[tuple[Hit, float, bool]]:
+    """Each passage, its length, and whether it is a result: a summary and its links are not."""
+    for hit in search.hits:
+        yield hit, size / len(search.hits), bool(hit.text) or not search.prose
+    yield Hit(text=search.prose), len(search.prose), False
 
 
 def _diversity(results: Sequence[Hit]) -> float | None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from fetchbench.grade.lanes.duels import passes
 from fetchbench.grade.lanes.findings import Triage
 from fetchbench.grade.scorecard import Cell, Mark, Row
 from fetchbench.match import find_fact, values_in
@@ -58,8 +57,8 @@ def _finished(rows: Sequence[Row], id: str) -> list[Cell]:
 
 
 def _problems(searching: Sequence[Cell], unaided: Sequence[Cell]) -> Iterator[str]:
-    failing = [cell for cell in searching if not passes(cell)]
-    if searching and unaided and not failing and not any(map(passes, unaided)):
+    failing = [cell for cell in searching if not _passes(cell)]
+    if searching and unaided and not failing and not any(map(_passes, unaided)):
         yield "lacked_fact"
     if 0 < len(failing) < len(searching):
         yield "different_sources"
@@ -69,6 +68,12 @@ def _problems(searching: Sequence[Cell], unaided: Sequence[Cell]) -> Iterator[st
         yield "suspect_key"
     if any(_most_misses(c, lambda m: m.details["searches"] >= _MANY_SEARCHES) for c in failing):
         yield "plan_failed"
+
+
+def _passes(cell: Cell) -> bool:
+    """In most of the rollouts that finished."""
+    finished = sum(mark.answered for mark in cell.marks)
+    return len(_misses(cell)) < finished / 2
 
 
 def _misses(cell: Cell) -> list[Mark]:
@@ -89,5 +94,6 @@ def _agree(cells: Sequence[Cell]) -> bool:
     if any(map(_GIVES_UP.search, answers)):
         return False
     shortest = min(sorted(answers), key=len)
-    claims = [shortest[v.start : v.end] for v in values_in(shortest)] or [shortest.strip(" .")]
+    values = [shortest[value.start : value.end] for value in values_in(shortest)]
+    claims = values or [shortest.strip(" .")]
     return all(find_fact(claim, answer) for claim in claims for answer in answers)

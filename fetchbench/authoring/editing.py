@@ -4,9 +4,7 @@ Only the entries that change pass through tomlkit. The result is read back with 
 replaces the file only if it says exactly what was meant.
 """
 
-import os
 import re
-import shutil
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -21,6 +19,7 @@ from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.files import SavedText, display_path, parse_toml, read_saved
 from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
 from fetchbench.workspace.layout import Layout, has_comment
+from fetchbench.workspace.replacing import replace_file
 
 Kind = Literal["question", "page"]
 
@@ -40,9 +39,9 @@ def as_table(entry: Question | TruthPage) -> Table:
     }
 
 
-def toml_value(value: Any) -> str:
+def toml_value(value: object) -> str:
     if isinstance(value, str):
-        if "\\" in value and re.fullmatch(r"[ -&(-~]+", value):
+        if "\\" in value and re.fullmatch(r"[ -&(-~]+", value):  # plain ASCII, with no apostrophe
             return f"'{value}'"
         return '"' + _UNSAFE.sub(lambda hit: _ESCAPES.get(hit[0]) or _escape(hit[0]), value) + '"'
     if isinstance(value, list):
@@ -78,7 +77,9 @@ def append_entries(path: Path, entries: Sequence[Question | TruthPage], comment:
     _save(path, saved, text, kind, expected)
 
 
-def set_fields(paths: Iterable[Path], kind: Kind, changes: Mapping[str, Mapping[str, Any]]) -> None:
+def set_fields(
+    paths: Iterable[Path], kind: Kind, changes: Mapping[str, Mapping[str, object]]
+) -> None:
     """Set fields of the entries with these ids, in whichever of the files each one stands.
 
     Values are the model's: text, dates, Facts, or sequences of them. None removes a field.
@@ -98,29 +99,6 @@ def set_fields(paths: Iterable[Path], kind: Kind, changes: Mapping[str, Mapping[
             _save(path, saved, _edit(path, saved.text, kind, tables, edits), kind, tables)
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Write all of `data` or none of it, keeping the file's permissions and any link to it."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(data)
-                os.fsync(file.fileno())
-            if target.exists():
-                target.open("ab").close()  # a rename would get past a read-only file
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{display_path(path)}: cannot be written ({error.strerror}), and was left as it was. "
-            "Check its permissions and the free space."
-        ) from None
-
-
 def _with_headers(text: str, kind: Kind) -> str:
     """Rewrite `question = [{…}]`, as TOML writers leave it, since no [[question]] may follow it."""
     import tomlkit
@@ -133,7 +111,11 @@ def _with_headers(text: str, kind: Kind) -> str:
 
 
 def _edit(
-    path: Path, text: str, kind: Kind, tables: list[Table], edits: Mapping[int, Mapping[str, Any]]
+    path: Path,
+    text: str,
+    kind: Kind,
+    tables: list[Table],
+    edits: Mapping[int, Mapping[str, object]],
 ) -> str:
     """Give the edited text, and bring `tables` up to date as a check on it."""
     import tomlkit
@@ -160,7 +142,7 @@ def _edit(
     return "".join([*pieces, text[done:]])
 
 
-def _set(table: Any, name: str, old: Any, new: Any) -> None:
+def _set(table: Any, name: str, old: object, new: object) -> None:
     import tomlkit
 
     if new is None:
@@ -172,7 +154,7 @@ def _set(table: Any, name: str, old: Any, new: Any) -> None:
         for n, item in enumerate(news):
             if n >= len(array):
                 array.append(tomlkit.value(toml_value(item)))
-            elif olds[n : n + 1] != [item]:
+            elif n >= len(olds) or olds[n] != item:
                 array[n] = tomlkit.value(toml_value(item))
         while len(array) > len(news):
             del array[-1]
@@ -209,13 +191,13 @@ def _read_entry(path: Path, kind: Kind, table: Table) -> Question | TruthPage:
     return entry
 
 
-def _written(name: str, value: Any) -> Any:
+def _written(name: str, value: object) -> object:
     if isinstance(value, Fact):
         fact: Table = {"regex": value.regex} if value.regex else {"any": list(value.any)}
         if len(value.any) == 1:
             fact = {"text": value.any[0]}
         if value.near:
-            return fact | {"near": list(value.near) if value.near[1:] else value.near[0]}
+            return fact | {"near": list(value.near) if len(value.near) > 1 else value.near[0]}
         return fact.get("text", fact)
     if isinstance(value, tuple | list):
         items = [_written("", item) for item in value]
@@ -223,15 +205,17 @@ def _written(name: str, value: Any) -> Any:
     return value
 
 
-def _laid_out(name: str, value: Any) -> str:
+def _laid_out(name: str, value: object) -> str:
     line = toml_value(value)
     if isinstance(value, list) and len(value) > 1 and len(f"{name} = {line}") > _LINE_WIDTH:
         return "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
     return line
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _listed(value: object) -> list[object]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _kind(entry: Question | TruthPage) -> Kind:

@@ -25,7 +25,6 @@ def demo(target: Path, serve: bool) -> None:
     import os
     import threading
 
-    from fetchbench.cli.report import default_path, write_report
     from fetchbench.cli.run import record_showing_progress
     from fetchbench.grade.grading import grade
     from fetchbench.net.browser import INSTALL_HINT, find_browser
@@ -33,6 +32,7 @@ def demo(target: Path, serve: bool) -> None:
     from fetchbench.practice.launch import practice_web
     from fetchbench.report.contents import prepare
     from fetchbench.report.html import html_report
+    from fetchbench.report.saving import default_path, write_report
     from fetchbench.workspace import load_workspace
 
     root = context.folder() / target

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,6 +60,7 @@ def report(
     from fetchbench.grade.grading import grade
     from fetchbench.report.contents import prepare
     from fetchbench.report.formats import FORMATS
+    from fetchbench.report.saving import default_path, write_report
     from fetchbench.workspace.outside_figures import load_figures
 
     form = form or _SUFFIXES.get(output.suffix.lower() if output else "", "html")
@@ -83,30 +83,6 @@ def report(
     click.echo(output)
     if then_open:
         _open(output)
-
-
-def default_path(root: Path, run: "Run", form: str = "html", *, public: bool = False) -> Path:
-    """Never in the run's folder, which may be a stranger's. Opening a run checks its id."""
-    return root / "reports" / f"{run.id}{'-public' if public else ''}.{form}"
-
-
-def write_report(path: Path, pieces: Iterable[str]) -> None:
-    """A failure leaves the earlier file whole, and a link is replaced rather than followed."""
-    import secrets
-
-    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("x", encoding="utf-8", newline="") as file:
-                file.writelines(pieces)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror}. Name another file with -o."
-        ) from None
 
 
 def _is_stream(output: Path) -> bool:

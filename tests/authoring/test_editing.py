@@ -9,6 +9,7 @@ from fetchbench.authoring.editing import append_entries, set_fields
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.keys import load_pages, load_questions
+from fetchbench.workspace.replacing import replace_file
 
 NOON = datetime(2026, 11, 7, 12, tzinfo=UTC)
 KEY = """\
@@ -92,6 +93,13 @@ def test_an_edit_that_would_break_the_key_changes_nothing(key, changes, message)
     with pytest.raises(InputError, match=message):
         set_fields([key], "question", changes)
     assert key.read_bytes() == KEY.encode()
+
+
+def test_all_of_a_file_is_synced_before_it_replaces_the_old(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_size))
+    replace_file(tmp_path / "key.toml", b"12345")
+    assert synced == [5]
 
 
 def test_a_failed_write_leaves_the_file_and_no_litter(key, monkeypatch):

@@ -23,9 +23,9 @@ def export(output: Path | None) -> None:
     Example:
       fetchbench key export -o key.csv
     """
-    from fetchbench.authoring.editing import replace_file
     from fetchbench.authoring.exchange.sheet import write_csv
     from fetchbench.report.terminal.screen import inert
+    from fetchbench.workspace.replacing import replace_file
 
     questions = context.workspace().questions
     if output is None:

@@ -42,7 +42,7 @@ def test_schemas_agree_with_the_loaders(name, text, valid):
     assert (not errors(name, text)) == valid
 
 
-@pytest.mark.parametrize("name", ["key", "pages"])
+@pytest.mark.parametrize("name", SHIPPED)
 def test_the_copies_are_current(name):
     copy = json.loads((ROOT / "schemas" / f"{name}.json").read_text(encoding="utf-8"))
     assert copy == schemas()[name], "run `fetchbench key schema -o schemas`"

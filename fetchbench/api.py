@@ -75,7 +75,7 @@ def _wait_for(work: Coroutine[Any, Any, T]) -> T:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        pass
+        pass  # run it below, so that its errors are not chained to this one
     else:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, work).result()

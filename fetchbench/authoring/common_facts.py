@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from fetchbench.authoring.weakness import Weakness
+from fetchbench.grade.evidence import facts_of
 from fetchbench.match import Haystack
-from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.model import Fact, Question
 from fetchbench.replies import reply_of
 from fetchbench.store import Run
+from fetchbench.store.plan import Item
 from fetchbench.urls import comparable
 
 _MOST_PAGES = 60
@@ -17,21 +19,17 @@ _FEWEST_HITS = 3
 _COMMON_SHARE = 0.1
 
 
-def common_facts(
-    entries: Sequence[Question | TruthPage], run: Run
-) -> Iterator[tuple[Question | TruthPage, Weakness]]:
+def common_facts(entries: Sequence[Item], run: Run) -> Iterator[tuple[Item, Weakness]]:
     """An entry's own sources, and the results returned for it, are not evidence of chance."""
     pages, returned = _sample_pages(run), _returned_urls(run)
     holders: dict[Fact, set[str]] = {}
     for entry in entries:
         if isinstance(entry, Question):
-            field, facts, own = (
-                "facts",
-                entry.facts,
-                [*entry.source, *entry.also, *returned[entry.id]],
-            )
+            field, facts = "facts", entry.facts
+            own = [*entry.source, *entry.also, *returned[entry.id]]
         else:
-            field, facts, own = "phrases", tuple(Fact((p,)) for p in entry.phrases), [entry.url]
+            field, facts = "phrases", facts_of(entry)
+            own = [entry.url]
         others = pages.keys() - map(comparable, own)
         for fact in facts:
             if fact not in holders:

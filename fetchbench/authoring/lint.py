@@ -9,15 +9,12 @@ from msgspec import Struct
 
 from fetchbench.authoring.common_facts import common_facts
 from fetchbench.authoring.naming import gist
-from fetchbench.authoring.weakness import (
-    Weakness,
-    page_weaknesses,
-    question_weaknesses,
-)
+from fetchbench.authoring.weakness import Weakness, page_weaknesses, question_weaknesses
 from fetchbench.grade.stats import detectable_gap, questions_needed
 from fetchbench.model import Question, TruthPage
 from fetchbench.report.figures import points
 from fetchbench.store import Run
+from fetchbench.store.plan import Item
 from fetchbench.wording import counted
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.files import display_path, parse_toml, read_text
@@ -97,22 +94,20 @@ def summary(workspace: Workspace) -> str | None:
 
 def _weaknesses(
     workspace: Workspace, today: date, *, quick: bool
-) -> Iterator[tuple[Question | TruthPage, Weakness]]:
+) -> Iterator[tuple[Item, Weakness]]:
     asked: dict[str, str] = {}
     for question in workspace.questions:
         if question.skip:
             continue
-        yield from (
-            (question, found) for found in question_weaknesses(question, today, quick=quick)
-        )
+        for weakness in question_weaknesses(question, today, quick=quick):
+            yield question, weakness
         if (first := asked.setdefault(gist(question.question), question.id)) != question.id:
-            yield (
-                question,
-                Weakness("duplicate", "question", f'asks the same as "{first}". Remove one.'),
-            )
+            message = f'asks the same as "{first}". Remove one.'
+            yield question, Weakness("duplicate", "question", message)
     listed: dict[str, str] = {}
     for page in workspace.pages:
-        yield from ((page, found) for found in page_weaknesses(page))
+        for weakness in page_weaknesses(page):
+            yield page, weakness
         if (first := listed.setdefault(page.url, page.id)) != page.id:
             yield page, Weakness("duplicate", "url", f'is the same page as "{first}". Remove one.')
 
@@ -121,7 +116,8 @@ def _of_whole_key(questions: Sequence[Question], gap: float | None) -> Iterator[
     classes = Counter(question.class_ for question in questions if not question.skip)
     total = classes.total()
     if total >= _FEWEST_TO_BALANCE:
-        (largest, most), (smallest, fewest) = classes.most_common()[0], classes.most_common()[-1]
+        by_size = classes.most_common()
+        (largest, most), (smallest, fewest) = by_size[0], by_size[-1]
         if most > _LOPSIDED * fewest:
             yield Finding(
                 "unbalanced",

@@ -63,7 +63,8 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
         ]
 
     itself, within, around = usable([sought]), usable(_values(sought)), usable(_values(quote))
-    likely = (itself if len(sought.split()) <= 3 else within) or within or itself or around
+    is_brief = len(sought.split()) <= 3
+    likely = itself if itself and is_brief else within or itself or around
     others = [fact for fact in dict.fromkeys([*itself, *around]) if fact not in likely]
     return likely, others
 

@@ -73,10 +73,11 @@ def _aligned(passage: Passage, start: int, end: int) -> tuple[int, int] | None:
     inside = [n for n, token in enumerate(old) if token.start() < end and start < token.end()]
     before, after = ([token[0].casefold() for token in tokens] for tokens in (old, new))
     mapped: list[int] = []
-    for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        touched = [n for n in inside if a <= n < b]
+    edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in edits:
+        touched = [n for n in inside if old_start <= n < old_end]
         if tag == "equal":
-            mapped += [n - a + c for n in touched]
+            mapped += [n - old_start + new_start for n in touched]
         elif touched:
-            mapped += range(c, d)
+            mapped += range(new_start, new_end)
     return (new[mapped[0]].start(), new[mapped[-1]].end()) if mapped else None

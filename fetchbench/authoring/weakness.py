@@ -11,13 +11,14 @@ from fetchbench.match import Haystack
 from fetchbench.match.verdict import MANUAL_DAYS
 from fetchbench.model import Fact, Question, TruthPage
 
-LONGEST_FACT = 8  # words
+_LONGEST_FACT = 8  # words
 _LONGEST_UNSPACED = 30  # characters of a script that has no spaces between words
 _SHORTEST_PHRASE = 12  # characters
 _OLD_AFTER = 90  # days
 _MANUAL_WARNING = MANUAL_DAYS - 14  # two weeks before a check by hand stops counting
 
 _EVERYDAY_WORDS = FUNCTION_WORDS | {"true", "false", "none", "all", "off", "free", "default", "new"}
+_NONSENSE = "qzj"  # a pattern that matches this would match any page
 _SMALL_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
 _SHORT = re.compile(rf"\d{{1,3}}|\d\.\d\d?|\d\d\.\d|(19|20)\d\d|[a-z]{{1,2}}|{_SMALL_NUMBERS}")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
@@ -41,7 +42,7 @@ def is_short(fact: Fact) -> bool:
 
 def is_too_long(fact: Fact) -> bool:
     return bool(fact.any) and all(
-        len(wording.split()) > LONGEST_FACT or len(_UNSPACED.findall(wording)) > _LONGEST_UNSPACED
+        len(wording.split()) > _LONGEST_FACT or len(_UNSPACED.findall(wording)) > _LONGEST_UNSPACED
         for wording in fact.any
     )
 
@@ -79,7 +80,7 @@ def _fact_weaknesses(fact: Fact, question: Question, quick: bool) -> Iterator[tu
     if is_short(fact):
         example = f'{{ text = "{fact.any[0]}", near = "…" }}'
         yield "short", f"will match by chance. Add its unit, or write {example}."
-    if fact.regex and holds("qzj", fact):
+    if fact.regex and holds(_NONSENSE, fact):
         yield "short", "matches almost any text. Make the pattern narrower."
     if is_too_long(fact):
         yield "long", "is too long to match word for word. Keep only the value or name."
@@ -101,7 +102,7 @@ def page_weaknesses(page: TruthPage) -> Iterator[Weakness]:
         if len(phrase) + 2 * len(_UNSPACED.findall(phrase)) < _SHORTEST_PHRASE:
             message = f'"{phrase}" may be on a wall or menu too. Use a longer phrase.'
             yield Weakness("short", "phrases", message)
-        if len(phrase.split()) > 3 * LONGEST_FACT:
+        if len(phrase.split()) > 3 * _LONGEST_FACT:
             message = f'"{phrase}" is so long that any small change loses it. Shorten it.'
             yield Weakness("long", "phrases", message)
         if phrase in page.phrases[:number]:

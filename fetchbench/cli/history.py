@@ -26,15 +26,14 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
       fetchbench history --score top3 --last 12
       fetchbench history bundles/*.zip latest
     """
-    from fetchbench.grade.boards import BOARDS
+    from fetchbench.grade.boards import SCORES
     from fetchbench.grade.history import age_warning, history_of
     from fetchbench.report.over_time import history_document
     from fetchbench.report.terminal.history import print_history
     from fetchbench.store import list_runs
 
-    scores = dict.fromkeys(s.name for board in BOARDS.values() for s in board.scores)
-    if score is not None and score not in scores:
-        raise InputError(f'There is no score "{score}". The scores are: {", ".join(scores)}.')
+    if score is not None and score not in SCORES:
+        raise InputError(f'There is no score "{score}". The scores are: {", ".join(SCORES)}.')
     root = context.folder()
     places: list[str | Path] = [*names] or [folder.absolute() for folder in list_runs(root)]
     unreadable: list[str] = []

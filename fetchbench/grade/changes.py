@@ -12,12 +12,14 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Score
 from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.rows import mean
-from fetchbench.grade.scorecard import Interval, Row, Scorecard
+from fetchbench.grade.scorecard import SIGNIFICANCE, Interval, Row, Scorecard
 from fetchbench.grade.stats import holm
 from fetchbench.model import TruthPage
 from fetchbench.store.plan import Item
 from fetchbench.store.records import BoardName
 from fetchbench.store.signature import graded_fields
+
+Direction = Literal["better", "worse", "not distinguishable"]
 
 _SIGNED = {
     "key": "the key or the mirrors",
@@ -32,7 +34,7 @@ class Change(Struct, frozen=True, kw_only=True):
     board: BoardName
     provider: str
     score: str
-    verdict: Literal["better", "worse", "not distinguishable"]
+    verdict: Direction
     before: float | None
     after: float | None
     difference: float
@@ -97,12 +99,10 @@ def compare_runs(before: Scorecard, after: Scorecard) -> Changes:
         for score in board.scores
         for change in _changes([couple for couple in couples if couple[0].board == name], score)
     ]
-    graded = map(_graded, (before, after))
-    shared = [{msgspec.json.encode(graded_fields(item)) for item in items} for items in graded]
     return Changes(
         before=before,
         after=after,
-        shared=len(shared[0] & shared[1]),
+        shared=len(_fingerprints(before) & _fingerprints(after)),
         changes=tuple(changes),
         drift=tuple(_drift(before, after)),
         uncompared=tuple(uncompared),
@@ -112,6 +112,10 @@ def compare_runs(before: Scorecard, after: Scorecard) -> Changes:
 
 def _graded(card: Scorecard) -> list[Item]:
     return [*card.questions, *card.pages]
+
+
+def _fingerprints(card: Scorecard) -> set[bytes]:
+    return {msgspec.json.encode(graded_fields(item)) for item in _graded(card)}
 
 
 def _obstacle(old: Row | None, new: Row | None) -> str | None:
@@ -144,18 +148,19 @@ def _changes(couples: list[tuple[Row, Row]], score: Score) -> Iterator[Change]:
         if found := compare_rows(replace(new, cells={i: new.cells[i] for i in values}), old, score):
             tested.append((old, new, values, found))
     sign = -1 if score.lower_is_better else 1
-    for (old, new, values, found), p in zip(tested, holm([t[3].p for t in tested]), strict=True):
+    adjusted = holm([found.p for *_, found in tested])
+    for (old, new, values, found), p in zip(tested, adjusted, strict=True):
         printed = [(row.scores or {})[score.name] or 0.0 for row in (old, new)]
         gains = {id: sign * round(now - was, 12) for id, (was, now) in values.items()}
-        gained = sign * found.difference > 0
+        direction: Direction = "better" if sign * found.difference > 0 else "worse"
         yield Change(
             board=new.board,
             provider=new.provider,
             score=score.name,
-            verdict="not distinguishable" if p >= 0.05 else "better" if gained else "worse",
+            verdict=direction if p < SIGNIFICANCE else "not distinguishable",
             before=mean(was for was, _ in values.values()),
             after=mean(now for _, now in values.values()),
-            key_drift=round(printed[1] - printed[0] - found.difference, 12) + 0.0,
+            key_drift=round(printed[1] - printed[0] - found.difference, 12) + 0.0,  # never -0.0
             p_adjusted=p,
             better_on=tuple(id for id, gain in gains.items() if gain > 0),
             worse_on=tuple(id for id, gain in gains.items() if gain < 0),

@@ -1,9 +1,12 @@
 """What makes a run's numbers doubtful as a whole, each with its likely cause and its remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
+from fetchbench.grade.scorecard import Row
 from fetchbench.store import Run
+from fetchbench.store.records import BoardName
 from fetchbench.version import RULES_VERSION
+from fetchbench.workspace.specs.base import Spec
 
 _TOLERABLE_LAG_MS = 25.0
 
@@ -25,3 +28,24 @@ def doubts_about(run: Run) -> Iterator[str]:
             f"The run was verified under version {run.manifest.rules} of the matching rules, and "
             f"is graded here under version {RULES_VERSION}."
         )
+
+
+def mixed_profiles(run: Run, boards: Mapping[BoardName, Sequence[Row]]) -> Iterator[str]:
+    """A board that sets one vendor's best against another's default says so."""
+    for board, rows in boards.items():
+        names: dict[str, list[str]] = {}
+        for row in sorted(rows, key=lambda row: row.provider):
+            spec = run.providers[row.provider]
+            if row.ranked and spec.use and spec.source:  # our own readers have no tiers
+                names.setdefault(_label(spec), []).append(row.provider)
+        if len(names) > 1:
+            groups = "; ".join(f"{label}: {', '.join(each)}" for label, each in names.items())
+            yield (
+                f"The {board} board mixes profiles ({groups}), so a gap may be one of settings. "
+                "To compare vendors, give them the same `profile`."
+            )
+
+
+def _label(spec: Spec) -> str:
+    changes = f" with its {' and '.join(spec.changed)} changed" if spec.changed else ""
+    return f"{spec.profile}{changes}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from math import inf
 
 from fetchbench.grade.scorecard import Span
 from fetchbench.match import Haystack
@@ -40,7 +41,7 @@ def share(found: Found) -> float:
     return sum(span is not None for span in found) / len(found) if found else 0.0
 
 
-def all_within(found: Found, first: int = 1_000_000) -> float:
+def all_within(found: Found, first: float = inf) -> float:
     """1 if every fact is there, in one of the first so many texts."""
     return float(bool(found) and all(span is not None and span.result < first for span in found))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 from fetchbench.errors import InputError
-from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.boards import BOARDS, SCORES
 from fetchbench.grade.changes import Changes
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.workspace.fields import did_you_mean
@@ -28,13 +28,13 @@ class Floor(NamedTuple):
             raise _mistake(text, "write a floor like 0.8, 80%, full=70% or exa:top3=60%.")
         who, score = (part and part.strip() for part in found.group(1, 2))
         value = float(found[3])
-        scores = {s.name: s for board in BOARDS.values() for s in board.scores}
-        if score is not None and score not in scores:
-            hint = did_you_mean(score, scores) or f" The scores are: {', '.join(scores)}."
+        if score is not None and score not in SCORES:
+            hint = did_you_mean(score, SCORES) or f" The scores are: {', '.join(SCORES)}."
             raise _mistake(text, f'there is no score "{score}".{hint}')
-        if score is not None and scores[score].lower_is_better:
+        if score is not None and SCORES[score].lower_is_better:
             raise _mistake(text, f"lower is better for {score}, so it has no floor.")
-        return cls(text, who, score, value / 100 if found[4] or value > 1 else value)
+        is_percent = found[4] or value > 1
+        return cls(text, who, score, value / 100 if is_percent else value)
 
     def check_who(self, providers: Iterable[str]) -> None:
         known = [*providers, *BOARDS]

@@ -1,13 +1,13 @@
 """Grading a whole run."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from fetchbench.grade.boards import BOARDS
-from fetchbench.grade.doubts import doubts_about
+from fetchbench.grade.doubts import doubts_about, mixed_profiles
 from fetchbench.grade.evidence import PageTexts
 from fetchbench.grade.lanes.analysis import analyse_lanes
 from fetchbench.grade.pairs import pair_rows
-from fetchbench.grade.profiles import mixed_profiles
 from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import Marking
 from fetchbench.grade.scorecard import Dropped, Row, Scorecard
@@ -25,7 +25,7 @@ def grade(run: Run, key: Sequence[Question] | None = None) -> Scorecard:
     """With the key frozen in the run, or with another that is joined to it by id."""
     selections = _selections(run, key)
     first, pages, settings = selections[0], PageTexts(run), run.manifest.settings
-    day = (run.checks[0].at if run.checks else run.manifest.started).date()
+    day = _day_of(run, 0)
     rows = [row for name in run.manifest.selected for row in _rows(run, name, selections, pages)]
     reviews = read_reviews(run.folder)
     rows = [with_reviews(run, row, reviews) for row in rows]
@@ -62,6 +62,7 @@ def grade_one(run: Run, id: str) -> tuple[list[Row], list[Dropped]]:
 
 
 def _selections(run: Run, key: Sequence[Question] | None) -> list[Selection]:
+    """One for each check of the key: a run that is resumed a day later checks it again."""
     return [Selection(run, n + 1, key) for n in range(max(1, len(run.checks)))]
 
 
@@ -69,7 +70,7 @@ def _rows(
     run: Run, name: str, selections: Sequence[Selection], pages: PageTexts, only: str | None = None
 ) -> Iterator[Row]:
     spec, turn = run.providers[name], _turn_of(run, name, selections)
-    day = (run.checks[turn].at if run.checks else run.manifest.started).date()
+    day = _day_of(run, turn)
     given = selections[turn].given_to(spec)
     if not given:
         reason = "no question was left to ask it. See the dropped questions, and its `classes`"
@@ -97,7 +98,12 @@ def _turn_of(run: Run, name: str, selections: Sequence[Selection]) -> int:
     return len(selections) - 1
 
 
+def _day_of(run: Run, check: int) -> date:
+    return (run.checks[check].at if run.checks else run.manifest.started).date()
+
+
 def _place(row: Row) -> tuple[bool, bool, list[float], str]:
+    """Sorts the best first, then reference rows, then those not measured."""
     scores = [
         (1 if score.lower_is_better else -1) * ((row.scores or {}).get(score.name) or 0.0)
         for score in BOARDS[row.board].scores

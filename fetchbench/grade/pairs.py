@@ -18,13 +18,14 @@ def pair_rows(board: Board, rows: Sequence[Row], baseline: str | None) -> Iterat
         couples = [(a, b) for a, b in couples if baseline in (a.provider, b.provider)]
     for score in board.scores:
         tested = [(a, b, found) for a, b in couples if (found := compare_rows(a, b, score))]
-        for (a, b, found), adjusted in zip(tested, holm([t[2].p for t in tested]), strict=True):
+        adjusted = holm([found.p for *_, found in tested])
+        for (a, b, found), p in zip(tested, adjusted, strict=True):
             yield Pair(
                 board=board.name,
                 score=score.name,
                 a=a.provider,
                 b=b.provider,
-                p_adjusted=adjusted,
+                p_adjusted=p,
                 **asdict(found),
             )
 

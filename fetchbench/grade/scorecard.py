@@ -14,6 +14,8 @@ from fetchbench.store.records import BoardName, Call
 Scores = dict[str, float | None]
 Interval = tuple[float, float]
 
+SIGNIFICANCE = 0.05  # an adjusted p under this tells two scores apart
+
 
 class Span(Struct, frozen=True):
     """Where a fact stands: in the graded text of a result, or in the text of its page."""
@@ -114,7 +116,7 @@ class Pair(Struct, frozen=True, kw_only=True):
 
     @property
     def distinguishable(self) -> bool:
-        return self.p_adjusted < 0.05
+        return self.p_adjusted < SIGNIFICANCE
 
 
 class Dropped(Struct, frozen=True):

@@ -36,6 +36,7 @@ class Selection:
         given: dict[BoardName, list[Item]] = {}
         for board, items in assignments(spec, self._asked, self.pages).items():
             current = (i if isinstance(i, TruthPage) else by_id.get(i.id) for i in items)
+            # No page states a derived answer, so a fetch tool cannot be held to one.
             kept = [item for item in current if item and not (board == "fetch" and _derived(item))]
             if kept:
                 given[board] = kept

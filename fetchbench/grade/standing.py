@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from fetchbench.grade.rows import Marking
 from fetchbench.store import Run
-from fetchbench.store.records import Halt
 from fetchbench.workspace.specs.mapping import MappedSpec
 
 
 def why_not_measured(run: Run, name: str, markings: Sequence[Marking]) -> str | None:
     if any(marking.lacks_calls for marking in markings):
-        halt: Halt | None = run.halts.get(name)
+        halt = run.halts.get(name)
         return halt.reason if halt else "the run stopped before all its calls were made"
     if needed := [path for path in _paths_never_found(markings) if _is_needed(run, name, path)]:
         return (

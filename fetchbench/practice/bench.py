@@ -20,7 +20,8 @@ def check_free(root: Path) -> None:
 
 def write_workspace(root: Path, web: str, *, browser: bool) -> None:
     """`web` is the URL of the practice server. Only a browser can confirm the page set."""
-    for name in ("keys/practice.toml", *(["pages/practice.toml"] if browser else [])):
+    names = ["keys/practice.toml", "pages/practice.toml"] if browser else ["keys/practice.toml"]
+    for name in names:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         if not (root / name).exists():  # a second demo keeps what the user tried out
             (root / name).write_bytes((_FILES / name).read_bytes())

@@ -18,7 +18,7 @@ _WORDS_TO_SATISFY = 3
 _CHARS_IN_A_TOKEN = 4
 
 
-def complete(memory: SearchEngine, request: Any) -> Any:
+def complete(memory: SearchEngine, request: Any) -> object:
     messages = request["messages"]
     question = next(message["content"] for message in messages if message["role"] == "user")
     results = [message["content"] for message in messages if message["role"] == "tool"]
@@ -27,7 +27,7 @@ def complete(memory: SearchEngine, request: Any) -> Any:
         recalled = memory.search(question, count=1, snippet_chars=200, titles_only=True)
         pages = [("", hit["text"]) for hit in recalled]
     shared, urls, quote = _best_quote(question, pages)
-    message: dict[str, Any] = {"content": f"{urls}\n<answer>{quote}</answer>"}
+    message: dict[str, object] = {"content": f"{urls}\n<answer>{quote}</answer>"}
     if "tools" in request and shared < _WORDS_TO_SATISFY and len(results) < len(_queries(question)):
         arguments = json.dumps({"query": _queries(question)[len(results)]})
         function = {"name": "search", "arguments": arguments}

@@ -1,19 +1,24 @@
 """The stand-in providers of the practice web. Each takes a JSON request and gives a JSON reply."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fetchbench.practice.fetching import fetch
 from fetchbench.practice.model import complete
-from fetchbench.practice.site import write_corpus
+from fetchbench.practice.site import respond, write_corpus
 from fetchbench.providers.fts import SearchEngine
 from fetchbench.providers.index import index_folders
+from fetchbench.text.extract import extract
 from fetchbench.text.pool import ParserPool
 
-Service = Callable[[Any], Any]
+Service = Callable[[Any], object]
+
+_HEADERS = {"user-agent": "Mozilla/5.0 Chrome/140.0"}
+_MOST_CHARACTERS = 20_000
+_PARSING = threading.Lock()  # the PDF library is not thread-safe
 
 
 def make_services(scratch: Path) -> dict[str, Service]:
@@ -25,7 +30,7 @@ def make_services(scratch: Path) -> dict[str, Service]:
         "/api/current/search": partial(_search, current),
         "/api/old/search": partial(_search, old),
         "/api/model/chat/completions": partial(complete, old),
-        "/api/fetch": fetch,
+        "/api/fetch": _fetch,
     }
 
 
@@ -37,7 +42,7 @@ async def _index(*folders: Path) -> list[SearchEngine]:
         await parsers.aclose()
 
 
-def _search(engine: SearchEngine, request: Any) -> Any:
+def _search(engine: SearchEngine, request: Any) -> object:
     hits = engine.search(
         str(request["query"]),
         count=int(request.get("limit", 5)),
@@ -45,3 +50,15 @@ def _search(engine: SearchEngine, request: Any) -> Any:
         titles_only=request.get("in") == "titles",
     )
     return {"hits": hits}
+
+
+def _fetch(request: Any) -> object:
+    """It has the habits that the blocked board exists to show.
+
+    It passes for a browser but runs no scripts, keeps only the start of a long page, and reports
+    success whatever the site sent it.
+    """
+    page = respond(str(request["url"]).removeprefix("https://").partition("#")[0], _HEADERS)
+    with _PARSING:
+        text = extract(page.body, page.headers["content-type"]).text
+    return {"success": True, "content": text[:_MOST_CHARACTERS]}

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fetchbench.authoring.exchange.rows import Row
 from fetchbench.authoring.exchange.sheet import read_date
@@ -83,7 +83,7 @@ DATASETS = {
 }
 
 
-def _question(row: Row, answers: list[str], class_: Any, urls: Any) -> Table:
+def _question(row: Row, answers: list[str], class_: object, urls: object) -> Table:
     """Answers are alternatives, and so are URLs: the first is the source, and the rest `also`."""
     split = [re.split(r"(?i)\s*\((?=acceptable range)", answer) for answer in answers]
     # A sentence's full stop is no part of its answer, but the last one of "D.C." is.
@@ -101,7 +101,7 @@ def _question(row: Row, answers: list[str], class_: Any, urls: Any) -> Table:
     }
 
 
-def _urls(value: Any) -> list[str]:
+def _urls(value: object) -> list[str]:
     """A URL may hold commas, and another URL as an archive's does, so split with care."""
     text = " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
     parts = [part.rstrip(",") for part in re.split(r"\s+|,(?=https?://)", text)]
@@ -109,14 +109,14 @@ def _urls(value: Any) -> list[str]:
     return list(dict.fromkeys(filter(is_web_url, whole)))
 
 
-def _literal(cell: Any) -> Any:
+def _literal(cell: object) -> object:
     try:
         return ast.literal_eval(cell.strip()) if isinstance(cell, str) else cell
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
 
 
-def _label(value: Any) -> str:
+def _label(value: object) -> str:
     return re.sub(r"[\W_]+", "-", gist(str(value or ""))).strip("-")
 
 

@@ -71,7 +71,7 @@ def import_questions(
             question = replace(question, id=new_id(question.question, taken))
             taken.add(question.id)
         result.questions.append(question)
-    result.skipped = +result.skipped
+    result.skipped = +result.skipped  # without the reasons that count 0
     return result
 
 
@@ -221,11 +221,11 @@ def _sample(questions: list[Question], options: Options) -> list[Question]:
     for question in sorted(questions, key=lambda q: _digest(f"{options.seed} {q.question}")):
         if not question.skip:
             classes[question.class_].append(question)
+    capped = {name: members[: options.per_class] for name, members in classes.items()}
     # The nth of a class of size s is drawn at (n + ½) / s, which keeps classes in proportion.
     draws = sorted(
         ((rank + 0.5) / len(kept), name, question.id, question.question)
-        for name, members in classes.items()
-        for kept in [members[: options.per_class]]
+        for name, kept in capped.items()
         for rank, question in enumerate(kept)
     )
     chosen = {draw[2:] for draw in draws[: options.sample]}

@@ -18,7 +18,7 @@ from fetchbench.workspace.files import display_path, read_bytes, read_text
 
 # How well a row's names fit a header; 0 if it cannot be one.
 HeaderScore = Callable[[list[str]], int]
-Grid = list[tuple[int, list[Any]]]
+Grid = list[tuple[int, list[str]]]
 
 _HEADER_WITHIN = 50  # rows
 _LARGEST_CELL = 2**30
@@ -83,7 +83,7 @@ def _choose_sheet(
     return name, sheets.get(name, [])
 
 
-def _header(grid: Iterable[tuple[int, list[Any]]], score: HeaderScore) -> tuple[int, int]:
+def _header(grid: Iterable[tuple[int, list[str]]], score: HeaderScore) -> tuple[int, int]:
     """The score and position of the row most like a header: titles may stand above it."""
     scores = [score(list(map(column_name, cells))) for _, cells in islice(grid, _HEADER_WITHIN)]
     best = max(scores, default=0)
@@ -163,7 +163,7 @@ def _read_json(text: str, where: str) -> list[Row]:
     return rows
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise ValueError("a name is used twice")

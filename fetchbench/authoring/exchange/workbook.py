@@ -24,7 +24,7 @@ class Converted(str):
         return cell
 
 
-def read_sheets(data: bytes, where: str) -> dict[str, list[tuple[int, list[Any]]]]:
+def read_sheets(data: bytes, where: str) -> dict[str, list[tuple[int, list[str]]]]:
     """The numbered rows of each visible sheet."""
     import openpyxl
 
@@ -45,7 +45,7 @@ def read_sheets(data: bytes, where: str) -> dict[str, list[tuple[int, list[Any]]
     }
 
 
-def _read_sheet(sheet: Any, formulas: Any) -> list[tuple[int, list[Any]]]:
+def _read_sheet(sheet: Any, formulas: Any) -> list[tuple[int, list[str]]]:
     # Not iter_rows(), which makes a million rows of a sheet with one formatted cell at its foot.
     texts = {
         position: text

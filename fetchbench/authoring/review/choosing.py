@@ -17,12 +17,13 @@ def choose_answers(card: Scorecard, *, hits: int | None, seed: int = 0) -> list[
         )
 
     def drawn(answer: Answer) -> bytes:
-        """A larger sample holds a smaller one, so it can be grown later."""
+        """A fixed order, so that a larger sample holds a smaller one and can be grown later."""
         return hashlib.sha256(f"{seed}:{answer.question.id}:{answer.hash}".encode()).digest()
 
     chosen: dict[str, Answer] = {}
     for row in rows:
         answers = list(answers_of(card.run, row))
         sample = sorted((answer for answer in answers if answer.hit), key=drawn)[:hits]
-        chosen |= {a.hash: a for a in (*(a for a in answers if not a.hit), *sample)}
+        misses = [answer for answer in answers if not answer.hit]
+        chosen |= {answer.hash: answer for answer in (*misses, *sample)}
     return sorted(chosen.values(), key=lambda answer: (answer.question.id, answer.hash))

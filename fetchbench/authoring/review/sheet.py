@@ -79,7 +79,8 @@ def _rows_of(path: Path) -> list[Row]:
 def _read_row(row: Row, by_id: Mapping[str, Answer]) -> Review | None:
     if row.damage:
         raise ValueError(f"this row {row.damage}")
-    id, cells = row.text("id").lower(), [str(c or "") for name, c in row.cells if name == "verdict"]
+    id = row.text("id").lower()
+    cells = [str(cell or "") for name, cell in row.cells if name == "verdict"]
     if not (written := [cell.strip() for cell in cells if cell.strip()]):
         return None
     verdicts = [SPELLINGS.get(column_name(cell)) for cell in written]

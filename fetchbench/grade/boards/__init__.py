@@ -2,11 +2,14 @@
 
 from fetchbench.grade.boards.agent import AGENT
 from fetchbench.grade.boards.blocked import BLOCKED
-from fetchbench.grade.boards.board import Board
+from fetchbench.grade.boards.board import Board, Score
 from fetchbench.grade.boards.search import SEARCH
 from fetchbench.grade.boards.texts import ANSWER, DOCS, FETCH
 from fetchbench.store.records import BoardName
 
 BOARDS: dict[BoardName, Board] = {
     board.name: board for board in (SEARCH, FETCH, BLOCKED, ANSWER, DOCS, AGENT)
+}
+SCORES: dict[str, Score] = {
+    score.name: score for board in BOARDS.values() for score in board.scores
 }

@@ -41,12 +41,13 @@ def _mark(case: Case) -> Mark:
     texts = haystacks_of(reply.results)
     found = find_in_answer(question.facts, texts)
     answer = texts[0].text if texts else ""
-    sources, items, read_all = source_marks(question, trajectory), None, None
+    sources = source_marks(question, trajectory)
+    unsupported, read_all = None, None
     if not answered:
         sources = {kind: None if value is None else 0.0 for kind, value in sources.items()}
     elif (read := trajectory.read) is not None and trajectory.could_search and not question.derived:
         support = Support(question, read)
-        items = support.lacking_in(answer, found, cited_urls(trajectory))
+        unsupported = support.lacking_in(answer, found, cited_urls(trajectory))
         read_all = float(all(map(support.holds, question.facts)))
     blocked = getattr(case.run.providers[case.call.provider], "blocked_domains", ())
     return case.mark(
@@ -54,13 +55,13 @@ def _mark(case: Case) -> Mark:
             "facts": share(found),
             "full": all_within(found),
             "source": by_any(sources),
-            "unsupported": None if items is None else float(bool(items)),
+            "unsupported": None if unsupported is None else float(bool(unsupported)),
         },
         found=found,
         context_chars=sum(text.length for text in texts),
         details={
             "answer": answer,
-            "unsupported_items": items,
+            "unsupported_items": unsupported,
             "read_all_facts": read_all,
             **sources,
             **(retrieval_marks(question, trajectory) if answered else dict.fromkeys(MEASURES)),

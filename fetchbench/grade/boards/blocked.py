@@ -14,7 +14,7 @@ from fetchbench.grade.money import cost_of
 from fetchbench.grade.scorecard import Mark
 from fetchbench.model import Wall
 
-_CAUSES = {
+_CAUSES = {  # for one, and for several
     "wall": ("wall", "walls"),
     "empty": ("empty", "empty"),
     "truncated": ("truncated", "truncated"),

@@ -51,7 +51,11 @@ SEARCH = Board(
     name="search",
     title="Search",
     scores=(
-        Score("fact@5", "share of facts in the titles and texts of the first five results", False),
+        Score(
+            "fact@5",
+            "share of facts in the titles and texts of the first five results",
+            binary=False,
+        ),
         Score("full", "all facts are in those five results"),
         Score("top1", "all facts are on the first result's page"),
         Score("top3", "all facts are on the first three pages together"),

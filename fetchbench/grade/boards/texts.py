@@ -27,15 +27,14 @@ def find_in_answer(facts: Sequence[Fact], texts: Sequence[Haystack]) -> Found:
         return find_facts(facts, texts)
 
     def counts(start: int, end: int) -> bool:
-        in_url = any(first < end and start < last for first, last in urls)
+        in_url = any(left < end and start < right for left, right in urls)
         return not in_url or _AN_ADDRESS.search(texts[0].text[start:end]) is not None
 
-    return tuple(
-        next(
-            (Span(0, m.start, m.end) for m in texts[0].find_all(f) if counts(m.start, m.end)), None
-        )
-        for f in facts
-    )
+    def first(fact: Fact) -> Span | None:
+        matches = (match for match in texts[0].find_all(fact) if counts(match.start, match.end))
+        return next((Span(0, match.start, match.end) for match in matches), None)
+
+    return tuple(map(first, facts))
 
 
 def text_scores(text: str) -> tuple[Score, ...]:
@@ -64,8 +63,10 @@ def _resolution(case: Case, found: Found) -> dict[str, Any]:
         return {}
     miss = None
     if case.reply.outcome == "answered" and not all(found):
-        wrong = "wrong_library" if resolved else "no_library"
-        miss = "missing_fact" if resolved and is_right_library(resolved, case.item) else wrong
+        if not resolved:
+            miss = "no_library"
+        else:
+            miss = "missing_fact" if is_right_library(resolved, case.item) else "wrong_library"
     return {"resolved": resolved, "miss": miss}
 
 

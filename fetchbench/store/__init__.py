@@ -65,8 +65,9 @@ def locate_run(name: str | Path, root: Path) -> Path:
     for place in (root / SNAPSHOTS / name, root / name, Path(name)):
         if _is_run(place) or is_bundle(place):
             return place
-        if len(inside := list(filter(is_bundle, filter(_is_run, place.glob("*"))))) == 1:
-            return inside[0]  # a bundle that was unpacked into a folder of its own
+        inside = [folder for folder in place.glob("*") if _is_run(folder) and is_bundle(folder)]
+        if len(inside) == 1:  # a bundle that was unpacked into a folder of its own
+            return inside[0]
     hint = did_you_mean(str(name), (folder.name for folder in runs))
     raise RunError(
         f'There is no run "{name}". Give a run\'s id, its folder, its bundle, or "latest".{hint}'

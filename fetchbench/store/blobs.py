@@ -5,9 +5,9 @@ import os
 import re
 import threading
 from pathlib import Path
-from typing import Any
 
 from fetchbench.errors import RunError
+from fetchbench.store.failures import damaged
 
 # Shorter text stands in the record itself, where it is easier to read and cheaper to keep.
 _LONGEST_INLINE = 1024
@@ -58,7 +58,7 @@ class BlobFolder:
         for digest in sorted(self.digests - self._checked):
             self.read(digest)
 
-    def encode(self, blob: Any) -> dict[str, str]:
+    def encode(self, blob: object) -> dict[str, str]:
         """Write the blob, and let go of its bytes."""
         if not isinstance(blob, Blob):
             raise NotImplementedError
@@ -76,7 +76,7 @@ class BlobFolder:
         blob._move_to(self, digest)
         return {"sha256": digest}
 
-    def decode(self, _: type, stored: Any) -> Blob:
+    def decode(self, _: type, stored: object) -> Blob:
         match stored:
             case {"text": str(text)}:
                 return Blob(text)
@@ -88,7 +88,4 @@ class BlobFolder:
         raise ValueError("neither text nor a hash")
 
     def _damaged(self, digest: str, cause: str) -> RunError:
-        return RunError(
-            f"The run in {self.path.parent} is damaged or was edited: blobs/{digest} {cause}. "
-            "Restore it from a copy, or make a new run."
-        )
+        return damaged(self.path.parent, f"blobs/{digest} {cause}")

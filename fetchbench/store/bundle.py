@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import re
 import shutil
 import tempfile
@@ -15,10 +14,11 @@ from pathlib import Path
 
 from fetchbench.errors import RunError
 from fetchbench.store.reviews import REVIEWS
-from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run
+from fetchbench.store.run import BLOBS, GIT_ATTRIBUTES, MANIFEST, RECORDS, Run
 from fetchbench.store.vetting import flaws, refuse_links
+from fetchbench.workspace.replacing import replacing
 
-HASHES, _ATTRIBUTES = "SHA256SUMS", ".gitattributes"
+HASHES = "SHA256SUMS"
 
 _MEGABYTE = 2**20
 _LARGEST_FILE = 512 * _MEGABYTE
@@ -28,7 +28,7 @@ _ALLOWANCE, _MOST_GROWTH = 64 * _MEGABYTE, 30
 _DISK_BLOCK = 4096
 
 # Only these names are ever unpacked, so no member can choose where it is written.
-_NAMES = "|".join(map(re.escape, (MANIFEST, RECORDS, REVIEWS, _ATTRIBUTES)))
+_NAMES = "|".join(map(re.escape, (MANIFEST, RECORDS, REVIEWS, GIT_ATTRIBUTES)))
 _NAME = re.compile(rf"{_NAMES}|{BLOBS}/[0-9a-f]{{64}}")
 _LISTED = re.compile(rf"([0-9a-f]{{64}}) [ *]({_NAME.pattern})")
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
@@ -72,29 +72,25 @@ def write_bundle(run: Run, path: Path) -> tuple[int, str]:
     """Gives the number of files, and the bundle's own hash, which depends on the run alone."""
     if flaw := next(flaws(run), None):
         raise RunError(f"Run {run.id} cannot be exported, as no reader would open it: {flaw}.")
-    draft, hashes = path.with_name(f".{path.name}.{os.getpid()}.tmp"), []
+    hashes = []
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(draft, "w") as archive:
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
             for name in _files_of(run):
                 data = _content(run, name)
                 hashes.append(f"{hashlib.sha256(data).hexdigest()}  {name}\n")
                 _add(archive, f"{run.id}/{name}", data)
             _add(archive, f"{run.id}/{HASHES}", "".join(hashes).encode())
-        with draft.replace(path).open("rb") as file:
+        with path.open("rb") as file:
             return len(hashes) + 1, hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise RunError(
             f"Cannot write {path}: {error.strerror}. Check the folder, and the free space."
         ) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def _files_of(run: Run) -> list[str]:
     """Only what the records name, so nothing else that lies in the folder is given away."""
-    present = [name for name in (_ATTRIBUTES, REVIEWS) if (run.folder / name).exists()]
+    present = [name for name in (GIT_ATTRIBUTES, REVIEWS) if (run.folder / name).exists()]
     return [MANIFEST, RECORDS, *present, *(f"{BLOBS}/{d}" for d in sorted(run.blobs.digests))]
 
 
@@ -107,7 +103,7 @@ def _content(run: Run, name: str) -> bytes:
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
     member = zipfile.ZipInfo(name)  # dated 1980, whatever the file's time
-    member.create_system, member.external_attr = 3, 0o100644 << 16
+    member.create_system, member.external_attr = 3, 0o100644 << 16  # Unix, rw-r--r--
     # What shrinks like a zip bomb is stored whole, so that every export is within the limits.
     if len(zlib.compress(data)) * _MOST_GROWTH >= len(data) or len(data) <= _DISK_BLOCK:
         member.compress_type = zipfile.ZIP_DEFLATED
@@ -161,12 +157,13 @@ def _check_hashes(folder: Path) -> set[str]:
             entry = _LISTED.fullmatch(line.decode("ascii", "replace").rstrip("\r\n"))
             if entry is None or entry[2] in listed:
                 raise _Refused(f"line {number} of {HASHES} is not the hash of a run's file")
-            with _member(folder, entry[2]) as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != entry[1]:
-                    raise _Refused(f"{entry[2]} does not match its hash: it was cut or changed")
-            if entry[2].startswith(BLOBS) and not entry[2].endswith(entry[1]):
-                raise _Refused(f"{entry[2]} does not match its hash: it was replaced")
-            listed.add(entry[2])
+            digest, name = entry.groups()
+            with _member(folder, name) as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != digest:
+                    raise _Refused(f"{name} does not match its hash: it was cut or changed")
+            if name.startswith(BLOBS) and not name.endswith(digest):
+                raise _Refused(f"{name} does not match its hash: it was replaced")
+            listed.add(name)
     if unlisted := [name for name in (MANIFEST, RECORDS) if name not in listed]:
         raise _Refused(f"{HASHES} does not list {unlisted[0]}")
     return listed

@@ -8,6 +8,7 @@ import msgspec
 
 from fetchbench.errors import RunError
 from fetchbench.store.blobs import BlobFolder
+from fetchbench.store.failures import damaged
 from fetchbench.store.records import AnyRecord
 
 # A line is `{"seal":"<64 hex digits>","record":<record>}`, so its parts lie at fixed offsets.
@@ -48,7 +49,4 @@ class Journal:
         return b"".join((_OPENING, self.seal.encode(), _MIDDLE, record, _ENDING))
 
     def _damaged(self, number: int, cause: str) -> RunError:
-        return RunError(
-            f"The run in {self.path.parent} is damaged or was edited: line {number} of "
-            f"{self.path.name} {cause}. Restore it from a copy, or make a new run."
-        )
+        return damaged(self.path.parent, f"line {number} of {self.path.name} {cause}")

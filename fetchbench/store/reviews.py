@@ -1,5 +1,6 @@
 """reviews.jsonl: people's verdicts on answers, kept beside a run's sealed records."""
 
+import codecs
 import hashlib
 from collections.abc import Iterable
 from datetime import datetime
@@ -54,12 +55,13 @@ def add_reviews(folder: Path, reviews: Iterable[Review]) -> None:
     if lines:
         with FileLock(folder / ".reviews.lock"), path.open("ab") as file:
             whole = _whole_lines(path)
-            file.truncate(path.stat().st_size - len(_content(path)) + len(whole))
+            torn = len(_content(path)) - len(whole)
+            file.truncate(path.stat().st_size - torn)
             file.write(lines if not whole or whole.endswith(b"\n") else b"\n" + lines)
 
 
 def _content(path: Path) -> bytes:
-    return path.read_bytes().removeprefix(b"\xef\xbb\xbf") if path.exists() else b""
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8) if path.exists() else b""
 
 
 def _whole_lines(path: Path) -> bytes:

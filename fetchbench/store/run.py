@@ -7,6 +7,7 @@ import msgspec
 
 from fetchbench.errors import RunError
 from fetchbench.store.blobs import BlobFolder
+from fetchbench.store.failures import RESTORE, damaged
 from fetchbench.store.journal import Journal
 from fetchbench.store.records import (
     HALTING,
@@ -23,9 +24,17 @@ from fetchbench.store.records import (
 from fetchbench.version import FORMAT_VERSION, __version__
 
 MANIFEST, RECORDS, BLOBS = "run.json", "records.jsonl", "blobs"
+GIT_ATTRIBUTES = ".gitattributes"
+
+
+def keep_line_ends(folder: Path) -> None:
+    """Hashes cover every byte, so git must change none."""
+    (folder / GIT_ATTRIBUTES).write_bytes(b"* -text\n")
 
 
 class _Stamp(msgspec.Struct):
+    """The one field that every format has, read before the rest."""
+
     format: int
 
 
@@ -53,8 +62,7 @@ class Run:
                 self.apply(record)
         except OSError as error:
             raise RunError(
-                f"The run in {folder} cannot be read: {error.filename}: {error.strerror}. "
-                "Restore it from a copy, or make a new run."
+                f"The run in {folder} cannot be read: {error.filename}: {error.strerror}. {RESTORE}"
             ) from None
 
     def __repr__(self) -> str:
@@ -76,7 +84,11 @@ class Run:
             case Halt():
                 self.halts[record.provider] = record
                 if record.void:
-                    self.calls = {k: c for k, c in self.calls.items() if k[0] != record.provider}
+                    self.calls = {
+                        key: call
+                        for key, call in self.calls.items()
+                        if key.provider != record.provider
+                    }
             case Resumption():
                 self.providers, self.halts = record.providers, {}
             case Finish():
@@ -96,8 +108,5 @@ def _decode_manifest(frozen: bytes, folder: Path) -> Manifest:
         if not set(manifest.selected) <= set(manifest.settings.providers):
             raise ValueError("a provider's settings are missing")
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise RunError(
-            f"The run in {folder} is damaged or was edited: {MANIFEST} is not valid ({error}). "
-            "Restore it from a copy, or make a new run."
-        ) from None
+        raise damaged(folder, f"{MANIFEST} is not valid ({error})") from None
     return manifest

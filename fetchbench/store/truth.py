@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from fetchbench.errors import RunError
 from fetchbench.store import SNAPSHOTS
 from fetchbench.store.blobs import Blob
+from fetchbench.store.failures import writing
 from fetchbench.store.records import Page
+from fetchbench.store.run import keep_line_ends
 
 _INDEX, _TEXT, _SCREENSHOT = "evidence.json", "text.txt", "screenshot.jpg"
 _PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}")
@@ -36,16 +37,12 @@ def keep_evidence(folder: Path, page: Page) -> None:
         Page(at=page.at, summary=page.summary), {name: _digest(files[name]) for name in files}
     )
     files[_INDEX] = msgspec.json.format(msgspec.json.encode(index), indent=1) + b"\n"
-    try:
+    with writing(folder, "try again"):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _SCREENSHOT).unlink(missing_ok=True)
-        (folder / ".gitattributes").write_bytes(b"* -text\n")  # the hashes cover line ends
+        keep_line_ends(folder)
         for name, data in files.items():
             (folder / name).write_bytes(data)
-    except OSError as error:
-        raise RunError(
-            f"Cannot write to {folder}: {error.strerror}. Free some space or mend the permissions."
-        ) from None
 
 
 def load_evidence(folder: Path) -> Page | None:

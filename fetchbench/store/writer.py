@@ -3,9 +3,7 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 import msgspec
@@ -14,13 +12,15 @@ from filelock import FileLock, Timeout
 from fetchbench.errors import RunError
 from fetchbench.store import SNAPSHOTS
 from fetchbench.store.blobs import Blob
+from fetchbench.store.failures import writing
 from fetchbench.store.records import AnyRecord, Manifest
-from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run
+from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run, keep_line_ends
+from fetchbench.workspace.replacing import replacing
 
 
 def create_run(root: Path, manifest: Manifest) -> Path:
     """Make the run's folder. The id gains a suffix if another run began in the same second."""
-    with _writing(root / SNAPSHOTS, "try again"):
+    with writing(root / SNAPSHOTS, "try again"):
         (root / SNAPSHOTS).mkdir(exist_ok=True)
         for suffix in itertools.chain([""], (f"-{n:02}" for n in itertools.count(2))):
             folder = root / SNAPSHOTS / f"{manifest.id}{suffix}"
@@ -29,12 +29,10 @@ def create_run(root: Path, manifest: Manifest) -> Path:
                 break
         (folder / BLOBS).mkdir()
         (folder / RECORDS).touch()
-        # Hashes cover every byte, so git must not change line ends.
-        (folder / ".gitattributes").write_bytes(b"* -text\n")
+        keep_line_ends(folder)
         frozen = msgspec.json.encode(msgspec.structs.replace(manifest, id=folder.name))
-        partial = folder / f"{MANIFEST}.partial"
-        partial.write_bytes(msgspec.json.format(frozen, indent=1) + b"\n")
-        partial.replace(folder / MANIFEST)  # from here on, the folder is a run
+        with replacing(folder / MANIFEST) as draft:  # once this is done, the folder is a run
+            draft.write(msgspec.json.format(frozen, indent=1) + b"\n")
     return folder
 
 
@@ -47,7 +45,7 @@ class RunWriter:
         self._failure: RunError | None = None
 
     def __enter__(self) -> Self:
-        with contextlib.ExitStack() as stack, _writing(self._folder, self._remedy):
+        with contextlib.ExitStack() as stack, writing(self._folder, self._remedy):
             try:
                 stack.enter_context(FileLock(self._folder / ".lock", timeout=0))
             except Timeout:
@@ -61,9 +59,7 @@ class RunWriter:
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._stack, contextlib.suppress(OSError):
             os.fsync(self._file.fileno())
 
@@ -71,7 +67,7 @@ class RunWriter:
         if self._failure:  # a line after a torn one would make the run unreadable
             raise self._failure
         try:
-            with _writing(self._folder, self._remedy):
+            with writing(self._folder, self._remedy):
                 line = memoryview(self.run.journal.line_for(record))
                 while line:
                     line = line[self._file.write(line) :]
@@ -82,17 +78,6 @@ class RunWriter:
 
     def stash(self, *blobs: Blob) -> None:
         """Move blobs to disk ahead of the record that will name them. Any thread may call this."""
-        with _writing(self._folder, self._remedy):
+        with writing(self._folder, self._remedy):
             for blob in blobs:
                 self.run.blobs.encode(blob)
-
-
-@contextlib.contextmanager
-def _writing(folder: Path, remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(
-            f"Cannot write to {folder}: {error.strerror}. What was recorded is safe. "
-            f"Free some space or mend the permissions, then {remedy}."
-        ) from None

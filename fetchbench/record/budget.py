@@ -12,8 +12,6 @@ from fetchbench.replies import Reply, read_reply
 from fetchbench.store import Run
 from fetchbench.store.records import HALTING
 from fetchbench.workspace.specs import AnySpec
-from fetchbench.workspace.specs.lane import ApiLaneSpec, LaneSpec
-from fetchbench.workspace.specs.mapping import MappedSpec
 
 NO_PRICE = "its price is unknown, so --max-cost cannot cover it. Set `price` (0 if it is free)"
 
@@ -26,16 +24,7 @@ def check_cap(cap: float | None) -> None:
 
 
 def escapes_cap(spec: AnySpec) -> bool:
-    return spec.price is None and not _reports_cost(spec)
-
-
-def _reports_cost(spec: AnySpec) -> bool:
-    """Whether its replies may say what they cost, with no `price` to go by."""
-    if isinstance(spec, ApiLaneSpec):
-        return spec.token_prices is not None
-    if isinstance(spec, MappedSpec):
-        return spec.cost is not None or spec.credit_price is not None
-    return isinstance(spec, LaneSpec)
+    return spec.price is None and not spec.reports_cost
 
 
 class Budget:
@@ -46,10 +35,10 @@ class Budget:
         self._cap = None if cap is None else _exact(cap)
         self._specs: Mapping[str, AnySpec] = run.providers
         self._spent = self._set_aside = Decimal(0)
-        self._dearest: dict[str, Decimal] = {}
+        self._dearest: dict[str, Decimal] = {}  # the most that one call has cost
         self._in_flight = Counter[str]()
         # Those that may yet report more than their listed price get one call at a time.
-        self._untried = {name for name, spec in self._specs.items() if _reports_cost(spec)}
+        self._untried = {name for name, spec in self._specs.items() if spec.reports_cost}
         self._settled = asyncio.Event()
         if cap is not None:
             for name, spec in self._specs.items():
@@ -58,14 +47,14 @@ class Budget:
                 elif escapes_cap(spec):
                     self.refusals[name] = NO_PRICE
             for call in run.made:
-                if spec_then := self._specs.get(call.provider):
-                    self._charge(call.provider, read_reply(spec_then, call.exchanges, self._specs))
+                if known := self._specs.get(call.provider):
+                    self._charge(call.provider, read_reply(known, call.exchanges, self._specs))
 
     async def spend(self, name: str, call: Callable[[], Awaitable[Answer]]) -> Answer:
         """Make the call if the cap allows it. If not, the answer has no exchanges."""
         if self._cap is None:
             return await call()
-        share = await self._turn(name, self._cap)
+        share = await self._wait_for_share(name, self._cap)
         if share is None:
             return Answer((), Reply(outcome="setup", reason=self.refusals[name]))
         self._set_aside += share
@@ -81,21 +70,24 @@ class Budget:
             self._in_flight[name] -= 1
             self._settled.set()
 
-    async def _turn(self, name: str, cap: Decimal) -> Decimal | None:
-        """Calls in flight may cost less than was set aside, so they are waited for."""
+    async def _wait_for_share(self, name: str, cap: Decimal) -> Decimal | None:
+        """What to set aside, or None if refused. Calls in flight may yet leave some over."""
         while name not in self.refusals:
-            likely, left = self._dearest.get(name), cap - self._spent
+            likely = self._dearest.get(name)
+            left = cap - self._spent
             free = left - self._set_aside
+            if likely is None:  # with no price to go by, it may cost all that there is
+                share, affordable = free, left > 0
+            else:
+                share, affordable = likely, likely == 0 or likely <= left
             must_wait = name in self._untried and self._in_flight[name]
-            if likely == 0 and not must_wait:
-                return likely
-            if (likely is None and left <= 0) or (likely and likely > left):
+            if not affordable:
                 self.refusals[name] = (
                     f"the spend cap of ${cap:,f} was reached (${self._spent.normalize():,f} "
                     "spent). Resume with a higher --max-cost"
                 )
-            elif not must_wait and free > 0 and (likely or free) <= free:
-                return likely or free  # with no price, it may cost all that is left
+            elif not must_wait and (likely == 0 or 0 < share <= free):
+                return share
             else:
                 self._settled.clear()
                 await self._settled.wait()

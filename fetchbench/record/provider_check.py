@@ -20,13 +20,14 @@ def trial_task(workspace: Workspace, name: str, given: Task) -> Task:
     fetch = spec.kind == "fetch"
     if not given.query:
         questions = [question for question in workspace.questions if not question.skip]
-        for items in assignments(spec, questions, workspace.pages).values():
-            first = Task.of(items[0], fetch=fetch)
-            return msgspec.structs.replace(
-                first, library=given.library or first.library, repo=given.repo or first.repo
-            )
-        what = "a URL" if fetch else "a question"
-        raise InputError(f"The key has nothing to ask {name}. Give {what} after its name.")
+        items = next(iter(assignments(spec, questions, workspace.pages).values()), None)
+        if not items:
+            what = "a URL" if fetch else "a question"
+            raise InputError(f"The key has nothing to ask {name}. Give {what} after its name.")
+        first = Task.of(items[0], fetch=fetch)
+        return msgspec.structs.replace(
+            first, library=given.library or first.library, repo=given.repo or first.repo
+        )
     if fetch and not is_web_url(given.query):
         raise InputError(f"{name} fetches pages. Give a URL that begins with http:// or https://.")
     for needed in ("library", "repo"):

@@ -51,20 +51,27 @@ async def record(
             if plan.warning and not plan.problem:
                 progress.note(f"{plan.provider}: {plan.warning}.")
         async with reader:
-            if not run.checks or (_now() - run.checks[-1].at > CHECK_HOLDS and pending_calls(run)):
+            if _needs_check(run):
                 await _check(scribe, reader, progress)
             pending = {
-                n: c for n, c in pending_calls(run).items() if not providers or n in providers
+                name: calls
+                for name, calls in pending_calls(run).items()
+                if not providers or name in providers
             }
             budget = Budget(max_cost, run)
             async with start_callers(pending, workspace, reader) as callers, watch_lag() as lags:
                 await Dispatcher(scribe, reader, progress, budget).make(pending, callers)
             if run.manifest.settings.run.read_pages:
                 await read_result_pages(scribe, reader, workspace.secrets, progress)
-        lags = sorted(lags) or [0.0]
-        p95 = lags[int(0.95 * (len(lags) - 1))]
-        await scribe.write(Finish(at=_now(), lag_p95_ms=p95, lag_max_ms=lags[-1]))
+        await scribe.write(_finish(lags))
     return run
+
+
+def _needs_check(run: Run) -> bool:
+    """A check grows stale, which matters only while there are calls still to make."""
+    if not run.checks:
+        return True
+    return _now() - run.checks[-1].at > CHECK_HOLDS and bool(pending_calls(run))
 
 
 async def _check(scribe: Scribe, reader: PageReader, progress: Progress) -> None:
@@ -79,6 +86,11 @@ async def _check(scribe: Scribe, reader: PageReader, progress: Progress) -> None
     if reader.browser and reader.browser.version:
         check = msgspec.structs.replace(check, tools={"browser": reader.browser.version})
     await scribe.write(check)
+
+
+def _finish(lags: Sequence[float]) -> Finish:
+    lags = sorted(lags) or [0.0]
+    return Finish(at=_now(), lag_p95_ms=lags[int(0.95 * (len(lags) - 1))], lag_max_ms=lags[-1])
 
 
 def _now() -> datetime:

@@ -32,9 +32,9 @@ def _tool_fault(name: str, calls: Sequence[Call], specs: Mapping[str, AnySpec]) 
     spec = specs[name]
     if (first := next(_tool_replies(spec, calls), None)) is None:
         return None
-    # A fetch API's 403 may be the page's.
     faults = {"unreachable": "no call could connect"}
-    faults |= {"denied": "every call was refused"} if spec.kind == "search" else {}
+    if spec.kind == "search":  # a fetch API's 403 may be the page's
+        faults["denied"] = "every call was refused"
     outcomes = (reply.outcome for reply in _tool_replies(spec, calls))
     if first.outcome in faults and all(outcome == first.outcome for outcome in outcomes):
         return f"{faults[first.outcome]}: {first.reason}. {_remedy(name)}"

@@ -26,7 +26,8 @@ async def read_result_pages(
         progress.begin(_STAGE, len(urls))
 
     async def read(url: str) -> None:
-        if source := run.pages.get(secrets.restore_origin(url)):  # under its redacted name
+        # A source that was read already is stored again under its redacted URL.
+        if source := run.pages.get(secrets.restore_origin(url)):
             await scribe.write(replace(source, summary=replace(source.summary, url=url)))
         else:
             await scribe.write(await reader.read(url))

@@ -9,6 +9,7 @@ from fetchbench.providers.roster import with_those_relied_on
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import fingerprint, graded_fields
+from fetchbench.wording import listed
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.specs import AnySpec
 
@@ -47,17 +48,19 @@ def _key_changes(run: Run, workspace: Workspace) -> list[str]:
         old, new = ({item.id: graded_fields(item) for item in items} for items in (before, after))
         changed = sorted(id for id in old | new if old.get(id) != new.get(id))
         if changed and (what == "key" or before):
-            listed = ", ".join(changed[:5]) + (", ..." if len(changed) > 5 else "")
             problems.append(
-                f"The {what} changed since run {run.id} ({listed}). {_INSTEAD} "
+                f"The {what} changed since run {run.id} ({listed(changed, most=5)}). {_INSTEAD} "
                 "A corrected key can be applied afterwards, with `fetchbench grade --key`."
             )
     return problems
 
 
 def _request_changes(before: AnySpec, after: AnySpec) -> list[str]:
-    old, new = (
-        msgspec.json.decode(msgspec.json.encode(s.sent | {"kind": s.kind, "count": s.count}))
-        for s in (before, after)
-    )
+    old, new = _as_stored(before), _as_stored(after)
     return sorted(name for name in old | new if old.get(name) != new.get(name))
+
+
+def _as_stored(spec: AnySpec) -> dict[str, object]:
+    """Through JSON, as the run's own settings have been: a date there has become text."""
+    request = spec.sent | {"kind": spec.kind, "count": spec.count}
+    return msgspec.json.decode(msgspec.json.encode(request), type=dict[str, object])

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from itertools import groupby
 
 import msgspec
 from msgspec import Struct
@@ -45,14 +46,6 @@ async def verify(workspace: Workspace, progress: Progress = SILENT) -> Verificat
         return await verify_questions(workspace.questions, reader, progress)
 
 
-async def read_urls(workspace: Workspace, urls: Iterable[str]) -> dict[str, Reading]:
-    """Read URLs that the user gave, exactly as sources are read."""
-    urls = list(dict.fromkeys(urls))
-    async with PageReader(workspace, trusted=urls) as reader:
-        pages = await together(reader.read(url) for url in urls)
-    return {page.url: page.reading() for page in pages}
-
-
 async def verify_questions(
     questions: Sequence[Question],
     reader: PageReader,
@@ -72,36 +65,41 @@ async def verify_questions(
         keep(pages[url])
         progress.advance(_STAGE)
 
-    def verdicts_on(some: Iterable[Question], among: Mapping[str, Page]) -> dict[str, Verdict]:
-        by_source = sorted(some, key=sources_to_read)  # so that each page is prepared once
-        verdicts, sources, readings = {}, None, list[Reading]()
-        for question in by_source:
-            if sources != (sources := sources_to_read(question)):
-                readings = [among[url].reading() for url in sources]
-            verdicts[question.id] = judge(question, readings, checked_at.date())
-        return verdicts
-
     async def look_again(url: str) -> None:
         """Scripts may add the facts to a page that seems whole without them."""
         try:
             rendered = await reader.render(url)
         except BrowserUnavailable:
             return
-        again = verdicts_on(asked_by[url], pages | {url: rendered})
+        again = _judge_all(asked_by[url], pages | {url: rendered}, checked_at.date())
         if sum(v.graded for v in again.values()) > sum(verdicts[id].graded for id in again):
             exchanges = pages[url].exchanges + rendered.exchanges
             pages[url] = msgspec.structs.replace(rendered, exchanges=exchanges)
             verdicts.update(again)
 
     await together(map(read, asked_by))
-    verdicts = verdicts_on(questions, pages)
+    verdicts = _judge_all(questions, pages, checked_at.date())
     if reader.browser:
-        failed = (
-            url for url, qs in asked_by.items() if any(_lacks_facts(verdicts[q.id]) for q in qs)
-        )
-        await together([look_again(url) for url in failed if _has_unrun_scripts(pages[url])])
+        doubted = [
+            url
+            for url, askers in asked_by.items()
+            if any(_lacks_facts(verdicts[q.id]) for q in askers) and _has_unrun_scripts(pages[url])
+        ]
+        await together(map(look_again, doubted))
     ordered = tuple(verdicts[question.id] for question in questions)
     return Verification(checked_at, ordered, {url: pages[url] for url in asked_by})
+
+
+def _judge_all(
+    questions: Iterable[Question], pages: Mapping[str, Page], today: date
+) -> dict[str, Verdict]:
+    """Source by source, so that each page is read and prepared once."""
+    verdicts = {}
+    for sources, askers in groupby(sorted(questions, key=sources_to_read), key=sources_to_read):
+        readings = [pages[url].reading() for url in sources]
+        for question in askers:
+            verdicts[question.id] = judge(question, readings, today)
+    return verdicts
 
 
 def _lacks_facts(verdict: Verdict) -> bool:

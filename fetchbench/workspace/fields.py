@@ -42,6 +42,14 @@ _GIVEN: dict[type, str] = {
     datetime: "a date and time",
     time: "a time of day",
 }
+_NATIVE: dict[type, type | tuple[type, ...]] = {
+    str: (types.StrType, types.LiteralType),
+    int: (types.IntType, types.FloatType),
+    float: types.FloatType,
+    bool: types.BoolType,
+    list: _LISTS,
+    dict: _TABLES,
+}
 _BOUNDS = (
     ("gt", operator.gt, "more than {}"),
     ("ge", operator.ge, "{} or more"),
@@ -146,16 +154,6 @@ def _options(wanted: types.Type) -> tuple[types.Type, ...]:
 def _is_native(value: Any, option: types.Type) -> bool:
     """In a union, a value is read as its own type before any other is tried."""
     return isinstance(option, _NATIVE.get(type(value), ()))
-
-
-_NATIVE: dict[type, type | tuple[type, ...]] = {
-    str: (types.StrType, types.LiteralType),
-    int: (types.IntType, types.FloatType),
-    float: types.FloatType,
-    bool: types.BoolType,
-    list: _LISTS,
-    dict: _TABLES,
-}
 
 
 def _as_text(value: Any, _: types.Type) -> str:

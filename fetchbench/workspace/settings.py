@@ -1,7 +1,7 @@
 """bench.toml: its types, and loading it."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -86,7 +86,7 @@ def load_settings(path: Path, secrets: Secrets) -> Settings:
 
 def _conflicts(settings: Settings) -> list[str]:
     """Mistakes that show only when the tables are read together."""
-    providers: dict[str, Any] = settings.providers
+    providers = settings.providers
     problems = [
         f'[providers.{name}]: "{name}" is a reserved name. Choose another.'
         for name in providers

@@ -19,7 +19,7 @@ from fetchbench.workspace.variables import not_set, settle_variables
 AnyLane = ApiLaneSpec | CommandLaneSpec | ImportedLaneSpec
 AnySpec = HttpSpec | AnyLane | ReaderSpec | IndexSpec | McpSpec | CommandSpec
 
-# A table takes the first route whose telling setting it has, and else is a lane or an HTTP API.
+# Each of these settings belongs to one route. The first that a table has decides.
 _ROUTES: dict[str, type[AnySpec]] = {
     "reader": ReaderSpec,
     "folders": IndexSpec,
@@ -36,10 +36,7 @@ def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) 
         key: secrets.expand_openly(written[key]) for key in ("use", "profile") if key in written
     }
     table = settle_variables(apply_preset(name, written | choice, where), secrets)
-    usual = ApiLaneSpec if table.get("kind") == "agent" or "api" in table else HttpSpec
-    route = next((route for setting, route in _ROUTES.items() if setting in table), usual)
-    if route is CommandSpec and table.get("kind") == "agent":
-        route = CommandLaneSpec
+    route = _route_of(table)
     sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
     local = {key: value for key, value in table.items() if key not in sent}
     unset = secrets.unset(local)
@@ -55,3 +52,11 @@ def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) 
     if not unset and (problems := list(spec.problems())):
         raise InputError(*(f"{where}: {problem}" for problem in problems))
     return spec
+
+
+def _route_of(table: dict[str, Any]) -> type[AnySpec]:
+    is_agent = table.get("kind") == "agent"
+    for setting, route in _ROUTES.items():
+        if setting in table:
+            return CommandLaneSpec if route is CommandSpec and is_agent else route
+    return ApiLaneSpec if is_agent or "api" in table else HttpSpec

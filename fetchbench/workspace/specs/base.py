@@ -27,12 +27,21 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
     "docs": ("query", "count", "library", "repo"),
     "agent": ("query",),
 }
+_ALL_PLACEHOLDERS = {name for names in PLACEHOLDERS.values() for name in names}
 
 
-def may_be_web_url(setting: str) -> bool:
-    """A variable may stand for its start, and a variable or a placeholder for any part."""
-    filled = PLACEHOLDER.sub("1", VARIABLE.sub("1", setting))
-    return setting.startswith("${") or is_web_url(filled)
+def is_filled_in(template: str) -> bool:
+    """Whether it differs from call to call."""
+    return not _ALL_PLACEHOLDERS.isdisjoint(PLACEHOLDER.findall(template))
+
+
+def url_problems(settings: Mapping[str, object]) -> Iterator[str]:
+    """A variable may stand for a URL's start, and a variable or a placeholder for any part."""
+    for name, url in settings.items():
+        if url is None or str(url).startswith("${"):
+            continue
+        if not is_web_url(PLACEHOLDER.sub("1", VARIABLE.sub("1", str(url)))):
+            yield f'"{name}" must begin with http:// or https://, and a valid host.'
 
 
 class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="route"):
@@ -41,6 +50,8 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     # The settings that shape what is sent. They may hold secrets, and a resumed run may not
     # change them. The others only say how fast to ask and how to read the replies.
     SENT: ClassVar[tuple[str, ...]] = ()
+    # These shape what is sent too, but hold no secret, and so are stored with variables filled in.
+    SENT_OPENLY: ClassVar[tuple[str, ...]] = ()
 
     kind: Kind
     use: str | None = None
@@ -54,15 +65,15 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     price_date: date | None = None
     max_query_chars: Count | None = None
     max_query_words: Count | None = None
-    about: str | None = None  # with the next two: what these settings are, on whose word, and when
-    source: str | None = None
-    as_of: date | None = None
+    about: str | None = None  # what these settings are
+    source: str | None = None  # on whose word
+    as_of: date | None = None  # and when that was read
     changed: tuple[str, ...] = ()  # set by the loader: the profile's options that were overridden
     unset: tuple[str, ...] = ()  # set by the loader: variables that the other settings lacked
 
     @property
     def sent(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.SENT}
+        return {name: getattr(self, name) for name in (*self.SENT, *self.SENT_OPENLY)}
 
     @property
     def placeholders(self) -> set[str]:
@@ -74,6 +85,11 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     def repeats(self) -> int:
         """How many times each question is put."""
         return 1
+
+    @property
+    def reports_cost(self) -> bool:
+        """Whether its replies may say what they cost, with no `price` to go by."""
+        return False
 
     @property
     def relies_on(self) -> tuple[str, ...]:
@@ -101,10 +117,9 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
 
     def placeholder_problems(self) -> Iterator[str]:
         allowed, used = PLACEHOLDERS[self.kind], self.placeholders
-        known = {name for names in PLACEHOLDERS.values() for name in names}
         for name in sorted(used - set(allowed)):
             # Other braces are left alone: a GraphQL query is full of them.
-            if (hint := did_you_mean(name, allowed)) or name in known:
+            if (hint := did_you_mean(name, allowed)) or name in _ALL_PLACEHOLDERS:
                 yield f"{{{name}}} is not filled in for a {self.kind} provider.{hint}"
         if allowed[0] not in used and not (self.kind == "docs" and used & {"library", "repo"}):
             yield f'the request never uses "{{{allowed[0]}}}". Put it where the API expects it.'

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import ClassVar
 
-from fetchbench.workspace.specs.base import PLACEHOLDER, PLACEHOLDERS
+from fetchbench.workspace.specs.base import is_filled_in
 from fetchbench.workspace.specs.mapping import MappedSpec
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
 _WINDOWS_SHELLS = ("cmd", "powershell", "pwsh")
+_SCRIPT_FLAG = re.compile("-[a-z]*c[a-z]*")  # -c, alone or as in -lc
 
 
 class ToolSpec(MappedSpec, frozen=True, kw_only=True):
@@ -49,14 +51,10 @@ def program_problems(command: list[str], env: Mapping[str, str]) -> Iterator[str
         yield '"env" is the same for every call, so it cannot hold a question or URL.'
 
 
-def is_filled_in(template: str) -> bool:
-    known = {name for names in PLACEHOLDERS.values() for name in names}
-    return not known.isdisjoint(PLACEHOLDER.findall(template))
-
-
 def _read_by_a_shell(command: list[str]) -> list[str]:
     program = PureWindowsPath(command[0]).stem.lower()  # it takes either kind of slash
     if program in _WINDOWS_SHELLS:
         return [] if "-file" in map(str.lower, command) else command[1:]
-    flags = (place for place, word in enumerate(command) if re.fullmatch("-[a-z]*c[a-z]*", word))
-    return [script for n in flags for script in command[n + 1 : n + 2] if program in _SHELLS]
+    if program in _SHELLS:
+        return [script for flag, script in pairwise(command) if _SCRIPT_FLAG.fullmatch(flag)]
+    return []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from fetchbench.workspace.specs.base import may_be_web_url
+from fetchbench.workspace.specs.base import url_problems
 from fetchbench.workspace.specs.mapping import MappedSpec
 
 _HTTP_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
@@ -41,9 +41,7 @@ class HttpSpec(MappedSpec, frozen=True, kw_only=True, tag="http"):
         yield from super().problems()
         yield from self._table_problems()
         urls = {"url": self.url, "base_url": self.base_url, "lookup.url": self.lookup.get("url")}
-        for name, url in urls.items():
-            if url is not None and not may_be_web_url(str(url)):
-                yield f'"{name}" must begin with http:// or https://, and a valid host.'
+        yield from url_problems(urls)
         if self.method and "${" not in self.method and not self.method.isalpha():
             yield '"method" must be an HTTP method, such as "GET" or "POST".'
         for name in self.headers:

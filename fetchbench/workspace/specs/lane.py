@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from fetchbench.errors import InputError
 from fetchbench.workspace.fields import did_you_mean
-from fetchbench.workspace.specs.base import Count, Spec, may_be_web_url
+from fetchbench.workspace.specs.base import Count, Spec, url_problems
 
 Api = Literal["chat", "responses", "anthropic", "gemini"]
 Dollars = Annotated[float, Meta(ge=0)]
@@ -31,6 +31,10 @@ class LaneSpec(Spec, frozen=True, kw_only=True):
     rollouts: Count = 1
     budget: Count = 5  # searches and fetches together
     prompt: str = PROMPT
+
+    @property
+    def placeholders(self) -> set[str]:
+        return {"query"}
 
     @property
     def repeats(self) -> int:
@@ -63,8 +67,9 @@ class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
     """docs/lanes.md explains each field."""
 
     SENT: ClassVar = ("base_url", "api_key", "model", "headers", "body")
-    # These shape requests too, but hold no secret and are needed to read the replies.
-    _SET_UP: ClassVar = ("api", "search", "fetch", "budget", "prompt", "blocked_domains")
+    SENT_OPENLY: ClassVar = (
+        "api", "search", "fetch", "budget", "prompt", "blocked_domains", "read_chars",
+    )  # fmt: skip
 
     api: Api
     base_url: str | None = None
@@ -80,12 +85,8 @@ class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
     search_price: Dollars | None = None  # of one built-in search
 
     @property
-    def sent(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*self.SENT, *self._SET_UP, "read_chars")}
-
-    @property
-    def placeholders(self) -> set[str]:
-        return {"query"}
+    def reports_cost(self) -> bool:
+        return self.token_prices is not None
 
     @property
     def can_search(self) -> bool:
@@ -106,8 +107,7 @@ class ApiLaneSpec(LaneSpec, frozen=True, kw_only=True, tag="lane"):
         return tuple(self.tools.values())
 
     def problems(self) -> Iterator[str]:
-        if self.base_url is not None and not may_be_web_url(self.base_url):
-            yield '"base_url" must begin with http:// or https://, and a valid host.'
+        yield from url_problems({"base_url": self.base_url})
         if self.base_url is None and self.api_key is None and not self.headers:
             yield 'give "base_url" for a server of your own, or api_key = "${NAME}" for the vendor.'
         if self.search == BUILTIN and self.api == "chat":

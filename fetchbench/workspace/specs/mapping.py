@@ -57,6 +57,10 @@ class MappedSpec(Spec, frozen=True, kw_only=True):
         return {name: path for name, path in named.items() if path is not None}
 
     @property
+    def reports_cost(self) -> bool:
+        return self.cost is not None or self.credit_price is not None
+
+    @property
     def needs_ranked_list(self) -> bool:
         return self.kind == "search"
 

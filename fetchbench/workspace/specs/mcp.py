@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from fetchbench.workspace.specs.base import Count, may_be_web_url
-from fetchbench.workspace.specs.command import ToolSpec, is_filled_in, program_problems
+from fetchbench.workspace.specs.base import Count, is_filled_in, url_problems
+from fetchbench.workspace.specs.command import ToolSpec, program_problems
 
 
 class McpSpec(ToolSpec, frozen=True, kw_only=True, tag="mcp"):
@@ -32,9 +32,7 @@ class McpSpec(ToolSpec, frozen=True, kw_only=True, tag="mcp"):
             yield '"headers" go with "url". Give a key to a local server in "env".'
         if self.command is None and self.env:
             yield '"env" goes with "command". Give a key to a remote server in "headers".'
-        for name, url in (("url", self.url), ("base_url", self.base_url)):
-            if url is not None and not may_be_web_url(url):
-                yield f'"{name}" must begin with http:// or https://, and a valid host.'
+        yield from url_problems({"url": self.url, "base_url": self.base_url})
         if any(map(is_filled_in, [*(self.command or ()), self.url or "", *self.headers.values()])):
             yield 'the server is reached once for all calls, so only "arguments" is filled in.'
         if not self.tool:

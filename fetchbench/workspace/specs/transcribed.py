@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from fetchbench.workspace.specs.base import PLACEHOLDER
-from fetchbench.workspace.specs.command import is_filled_in
+from fetchbench.workspace.specs.base import PLACEHOLDER, is_filled_in
 from fetchbench.workspace.specs.lane import Dollars, LaneSpec
 
 
@@ -17,8 +16,8 @@ class TranscribedSpec(LaneSpec, frozen=True, kw_only=True):
     fetch_price: Dollars | None = None
 
     @property
-    def placeholders(self) -> set[str]:
-        return {"query"}
+    def reports_cost(self) -> bool:
+        return True
 
     @property
     def can_search(self) -> bool:
@@ -33,15 +32,12 @@ class CommandLaneSpec(TranscribedSpec, frozen=True, kw_only=True, tag="command-l
     """An agent's own program, which is given the prompt on stdin."""
 
     SENT: ClassVar = ("command", "program", "model", "env", "mcp_servers")
+    SENT_OPENLY: ClassVar = ("budget", "prompt")
 
     command: tuple[str, ...]
     program: tuple[str, ...] = ()  # in place of the first word of `command`
     env: dict[str, str] = {}
     mcp_servers: dict[str, dict[str, Any]] = {}
-
-    @property
-    def sent(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*self.SENT, "budget", "prompt")}
 
     @property
     def argv(self) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""The only home of httpx and playwright: deadlines, caps, redirects, pacing, retries."""
+"""The only home of httpx and playwright: deadlines, caps, redirects, pacing, redaction."""

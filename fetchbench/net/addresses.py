@@ -3,7 +3,7 @@
 import asyncio
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import urlsplit
 
 Origin = tuple[str, str, int]
@@ -25,6 +25,10 @@ def origin_of(url: str) -> Origin:
     if parts.scheme not in _DEFAULT_PORTS or not host:
         raise RefusedAddress("only http and https URLs are read")
     return parts.scheme, host, port or _DEFAULT_PORTS[parts.scheme]
+
+
+def is_redirect(status: int | None, headers: Mapping[str, str]) -> bool:
+    return status in (301, 302, 303, 307, 308) and "location" in headers
 
 
 def is_public(address: str) -> bool:

@@ -5,13 +5,19 @@ from collections.abc import AsyncIterable, Mapping
 
 ACCEPTED_ENCODINGS = "gzip, deflate"
 
+_GZIP_OR_ZLIB, _BARE_DEFLATE = 32 + zlib.MAX_WBITS, -zlib.MAX_WBITS
+
 
 class TooLarge(Exception):
-    pass
+    """The body is over the cap, as sent or as unpacked."""
 
 
 class Malformed(Exception):
-    pass
+    """The body cannot be unpacked."""
+
+
+def over_the_cap(max_bytes: int) -> str:
+    return f"over the cap of {max_bytes / 2**20:g} MB"
 
 
 async def read_body(chunks: AsyncIterable[bytes], headers: Mapping[str, str], cap: int) -> bytes:
@@ -55,8 +61,8 @@ class _Inflater:
                 gzip = data.startswith(b"\x1f\x8b")
                 if self._stream and not gzip:
                     break  # padding after the end, which browsers also ignore
-                wrapped = gzip or (data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0)
-                self._stream = zlib.decompressobj(47 if wrapped else -15)
+                wrapped = gzip or _has_zlib_header(data)
+                self._stream = zlib.decompressobj(_GZIP_OR_ZLIB if wrapped else _BARE_DEFLATE)
             try:
                 parts.append(self._stream.decompress(data, room))
             except zlib.error as error:
@@ -64,3 +70,8 @@ class _Inflater:
             room -= len(parts[-1])
             data = self._stream.unused_data
         return b"".join(parts)
+
+
+def _has_zlib_header(data: bytes) -> bool:
+    """RFC 1950: the method is deflate, and the first two bytes are a multiple of 31."""
+    return data[0] & 0x0F == zlib.DEFLATED and int.from_bytes(data[:2]) % 31 == 0

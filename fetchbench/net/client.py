@@ -9,21 +9,20 @@ from collections import defaultdict
 from collections.abc import AsyncIterable
 from functools import cached_property
 from typing import Any, cast
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies
 
 import httpx
 from msgspec import Struct
 
 from fetchbench.errors import InputError
-from fetchbench.net.bodies import ACCEPTED_ENCODINGS, Malformed, TooLarge, read_body
+from fetchbench.net.bodies import ACCEPTED_ENCODINGS, Malformed, TooLarge, over_the_cap, read_body
+from fetchbench.net.proxies import choose_proxy
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.version import __version__
 
-USER_AGENT = f"fetchbench/{__version__}"
-
 _DEFAULT_HEADERS = {
-    "user-agent": USER_AGENT,
+    "user-agent": f"fetchbench/{__version__}",
     "accept": "*/*",
     "accept-encoding": ACCEPTED_ENCODINGS,
 }
@@ -71,10 +70,7 @@ class Client:
         if not self._proxies:
             return None
         parts = httpx.URL(url)
-        proxy = self._proxies.get(parts.scheme) or self._proxies.get("all")
-        if not proxy or proxy_bypass(parts.netloc.decode()):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
+        return choose_proxy(self._proxies, parts.scheme, parts.netloc.decode())
 
     async def send(
         self, request: Request, *, deadline: float, max_bytes: int, address: str = ""
@@ -89,7 +85,7 @@ class Client:
             reply["error"] = "timeout" if connected else "connect"
             reply["detail"] = "timeout" if connected else "no connection (timeout)"
         except TooLarge:
-            reply |= {"error": "too_large", "detail": f"over the cap of {max_bytes / 2**20:g} MB"}
+            reply |= {"error": "too_large", "detail": over_the_cap(max_bytes)}
         except Exception as error:
             reply["error"], reply["detail"] = _classify(error)
         return Exchange(
@@ -115,7 +111,7 @@ class Client:
         headers = {n: v for n, v in _DEFAULT_HEADERS.items() if n not in named} | request.headers
         extensions: dict[str, Any] = {"trace": clock.note}
         if url.userinfo and "authorization" not in named:
-            headers["authorization"] = basic_auth(url.username, url.password)
+            headers["authorization"] = _basic_auth(url.username, url.password)
         pool = (url.scheme, url.netloc.decode(), address)
         if address and not proxy:
             headers["host"], extensions["sni_hostname"] = pool[1], url.raw_host.decode()
@@ -206,7 +202,7 @@ class _Clock:
         }
 
 
-def basic_auth(user: str, password: str) -> str:
+def _basic_auth(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
 
@@ -223,6 +219,6 @@ def _classify(error: Exception) -> tuple[WireError, str]:
     for kinds, wire_error, words in _ERRORS:
         if isinstance(error, kinds):
             # httpx quotes a header that it refuses, and the header may be a key.
-            cause = "check its headers" if words == "not a valid request" else str(error)
+            cause = "check its headers" if kinds is httpx.LocalProtocolError else str(error)
             return wire_error, f"{words} ({cause or type(error).__name__})"
     raise error

@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from urllib.parse import urldefrag, urljoin
 
-from fetchbench.net.addresses import AddressPolicy, Origin, RefusedAddress, origin_of
+from fetchbench.net.addresses import AddressPolicy, Origin, RefusedAddress, is_redirect, origin_of
 from fetchbench.net.client import Client, Request
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.workspace.settings import RunSettings
 
-MOST_REDIRECTS = 10
-
+_MOST_REDIRECTS = 10
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8"
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class Mirrors:
@@ -53,11 +51,12 @@ class PageFetcher:
     async def fetch(self, url: str, deadline: float) -> list[Exchange]:
         """Every hop, ending with the page or with why there is none."""
         hops: list[Exchange] = []
-        cookies: dict[Origin, dict[str, str]] = defaultdict(dict)  # some redirects loop without
-        for _ in range(MOST_REDIRECTS + 1):
+        # Some sites redirect for ever until their cookie comes back.
+        cookies: dict[Origin, dict[str, str]] = defaultdict(dict)
+        for _ in range(_MOST_REDIRECTS + 1):
             url = self._mirrors.real(url)
             hops.append(hop := await self._hop(url, deadline, cookies))
-            if hop.error or hop.status not in _REDIRECTS or "location" not in hop.headers:
+            if hop.error or not is_redirect(hop.status, hop.headers):
                 return hops
             for line in filter(None, hop.headers.get("set-cookie", "").split("\n")):
                 pair = line.partition(";")[0].strip()
@@ -66,7 +65,7 @@ class PageFetcher:
                 url = urljoin(url, hop.headers["location"])
             except ValueError:
                 return [*hops, _unsent(url, "malformed", "redirected to an invalid URL")]
-        return [*hops, _unsent(url, "malformed", f"more than {MOST_REDIRECTS} redirects")]
+        return [*hops, _unsent(url, "malformed", f"more than {_MOST_REDIRECTS} redirects")]
 
     async def _hop(
         self, url: str, deadline: float, cookies: Mapping[Origin, Mapping[str, str]]

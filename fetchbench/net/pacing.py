@@ -1,6 +1,7 @@
-"""When a request may start: even spacing, and the waits that a provider asks for."""
+"""Time on the wire: even spacing, the waits that a provider asks for, and how long a call took."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -26,6 +27,11 @@ class Pacer:
         self._next = max(self._next, asyncio.get_running_loop().time() + seconds)
 
 
+def ms_since(began: float) -> float:
+    """`began` is a reading of `time.perf_counter`."""
+    return round((time.perf_counter() - began) * 1000, 1)
+
+
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that Retry-After asks for, given as a number or as a date."""
     asked = headers.get("retry-after", "").strip()
@@ -33,8 +39,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return float(asked)
     try:
         until = parsedate_to_datetime(asked)
-        return max(
-            0.0, (until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-        )
+        wait = until.replace(tzinfo=until.tzinfo or UTC) - datetime.now(UTC)
+        return max(0.0, wait.total_seconds())
     except (ValueError, OverflowError):
         return None

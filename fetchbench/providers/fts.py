@@ -4,6 +4,7 @@ import math
 import re
 import sqlite3
 import threading
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -57,7 +58,8 @@ def _snippet(text: str, title: str, stems: set[str], room: int) -> str:
     """The blocks that hold the question's rarest words, each with the one after, in page order."""
     blocks = [block for block in text.split("\n\n") if block != title]
     held = [stems & {word[:_STEM_LENGTH] for word in _WORD.findall(b.lower())} for b in blocks]
-    rarity = {s: math.log(1 + len(blocks) / (1 + sum(s in h for h in held))) for s in stems}
+    holders = Counter(stem for in_block in held for stem in in_block)
+    rarity = {stem: math.log(1 + len(blocks) / (1 + n)) for stem, n in holders.items()}
     ranked = sorted(range(len(blocks)), key=lambda n: -math.fsum(rarity[s] for s in held[n]))
     chosen: dict[int, str] = {}
     for number in (n for best in ranked for n in (best, best + 1) if n < len(blocks)):

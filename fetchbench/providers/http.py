@@ -17,6 +17,8 @@ from fetchbench.workspace.specs.http import HttpSpec
 _SCHEME_AND_HOST = re.compile(r"https?://[^/?]*")
 _PDF_URL = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
 _FORM = "application/x-www-form-urlencoded"
+# In a path, as in https://reader.example/{url}, these keep their own punctuation.
+_KEPT_IN_A_PATH = {"{url}": ":/?&=@%+,;", "{repo}": "/"}
 
 
 class HttpProvider(Provider):
@@ -65,13 +67,13 @@ def rebased(url: str, base_url: str | None) -> str:
 
 def _url(spec: HttpSpec, values: Values) -> str:
     path, _, query = rebased(spec.url, spec.base_url).partition("?")
-    # In a path, as in https://reader.example/{url}, a URL keeps its own punctuation.
-    kept = ":/?&=@%+,;" if "{url}" in path else "/" if "{repo}" in path else ""
+    kept = next((marks for name, marks in _KEPT_IN_A_PATH.items() if name in path), "")
     in_path = {**values, "url": without_fragment(str(values.get("url", "")))}
     path = fill_text(path, in_path, lambda text: quote(text, safe=kept))
     if auth := spec.basic_auth:  # the client makes it a header, which is then never stored
-        pair = (auth.get("key") or auth.get("user", ""), auth.get("password", ""))
-        path = path.replace("://", f"://{':'.join(quote(part, safe='') for part in pair)}@", 1)
+        user = quote(auth.get("key") or auth.get("user", ""), safe="")
+        password = quote(auth.get("password", ""), safe="")
+        path = path.replace("://", f"://{user}:{password}@", 1)
     query = fill_text(query, values, lambda text: quote(text, safe=""))
     query = "&".join(filter(None, (query, _form(fill(spec.params, values)))))
     return f"{path}?{query}" if query else path

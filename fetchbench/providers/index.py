@@ -5,11 +5,13 @@ import mimetypes
 import sqlite3
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote
 
 import orjson
 
+from fetchbench.net.pacing import ms_since
 from fetchbench.providers.fts import IndexedPage, SearchEngine
 from fetchbench.providers.provider import NotReady, Provider, Services, Task, Wire
 from fetchbench.store.blobs import Blob
@@ -27,20 +29,19 @@ class IndexProvider(Provider):
         self._spec, self._parsers = spec, services.pages.parsers
         root = services.workspace.root
         self._folders = {url: root / Path(path).expanduser() for url, path in spec.folders.items()}
-        self._engine: SearchEngine | None = None
+        self._opened = ExitStack()
 
     async def start(self) -> None:
         self._engine = await index_folders(self._folders, self._parsers)
+        self._opened.callback(self._engine.close)
 
     async def aclose(self) -> None:
-        if self._engine:
-            self._engine.close()
+        self._opened.close()
 
     async def call(self, task: Task, wire: Wire) -> None:
         wire.exchanges.append(await asyncio.to_thread(self._search, task.query))
 
     def _search(self, query: str) -> Exchange:
-        assert self._engine
         spec, began = self._spec, time.perf_counter()
         results = self._engine.search(
             query,
@@ -53,7 +54,7 @@ class IndexProvider(Provider):
             url="fts5",
             request=Blob(query),
             body=Blob(orjson.dumps({"results": results})),
-            latency_ms=round((time.perf_counter() - began) * 1000, 1),
+            latency_ms=ms_since(began),
         )
 
 

@@ -26,6 +26,7 @@ from fetchbench.text.worker import Job, Parsed
 from fetchbench.workspace import Workspace
 
 _BY_ERROR: dict[str, Unreadable] = {"timeout": "timeout", "too_large": "too_large"}
+_BY_PROBLEM: dict[str, WireError] = {"timeout": "timeout", "too_large": "too_large"}
 _BY_STATUS: dict[int, Unreadable] = {
     **dict.fromkeys((401, 402, 403, 407, 429, 451, 999), "blocked"),
     **dict.fromkeys((404, 410), "gone"),
@@ -68,7 +69,7 @@ class PageReader:
             await self.browser.__aenter__()
         return self
 
-    async def __aexit__(self, *exc_info: Any) -> None:
+    async def __aexit__(self, *exc_info: object) -> None:
         await self.client.aclose()
         await self.parsers.aclose()
         if self.browser:
@@ -134,7 +135,6 @@ class PageReader:
 
 
 def exchange_of(url: str, rendering: Rendering) -> Exchange:
-    errors: dict[str, WireError] = {"timeout": "timeout", "too_large": "too_large"}
     headers, body = rendering.headers, rendering.download
     if body is None:  # the DOM, whatever charset the page came in
         headers = headers | {"content-type": "text/html; charset=utf-8"}
@@ -145,7 +145,7 @@ def exchange_of(url: str, rendering: Rendering) -> Exchange:
         status=rendering.status,
         headers=headers,
         body=Blob(body),
-        error=errors.get(rendering.problem, "dropped") if rendering.problem else None,
+        error=_BY_PROBLEM.get(rendering.problem, "dropped") if rendering.problem else None,
         detail=rendering.detail,
         latency_ms=round(rendering.latency_ms, 1),
     )

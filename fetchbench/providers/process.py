@@ -13,6 +13,8 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
+from fetchbench.net.bodies import over_the_cap
+from fetchbench.net.pacing import ms_since
 from fetchbench.providers.provider import NotReady
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
@@ -41,10 +43,10 @@ def find_program(name: str, cwd: Path, env: Mapping[str, str]) -> str:
         return str(Path(found).absolute())
     if " " in name:
         remedy = "Give each argument as an item of its own, as no shell splits them"
+    elif is_path:
+        remedy = "Check that it exists and may be run"
     else:
-        remedy = (
-            "Check that it exists and may be run" if is_path else "Install it, or give its path"
-        )
+        remedy = "Install it, or give its path"
     raise NotReady(f'the program "{name}" was not found. {remedy}')
 
 
@@ -55,14 +57,16 @@ class Child(asyncio.SubprocessProtocol):
         self.stdout = bytearray()
         self.overflowed = False
         self.exit_code: int | None = None
-        self.exited, self.drained, self.stirred = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.exited = asyncio.Event()
+        self.drained = asyncio.Event()  # its pipes have closed
+        self.stirred = asyncio.Event()  # `stdout` has grown, or never will again
         self._max_bytes = max_bytes
         self._stderr = b""
         self._ended = False
 
     @property
     def stderr(self) -> str:
-        """Its end. The first word of a cut one goes, as half a key would escape redaction."""
+        """The last of it. A word that was cut goes, as half a key would escape redaction."""
         text = self._stderr.decode("utf-8", "replace")
         is_cut = len(self._stderr) == _STDERR_KEPT
         return ("".join(text.split(maxsplit=1)[1:]) if is_cut else text).strip()
@@ -86,8 +90,7 @@ class Child(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.SubprocessTransport", transport)
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        assert isinstance(data, bytes)
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:
             self._stderr = (self._stderr + data)[-_STDERR_KEPT:]
         elif self.overflowed or len(self.stdout) + len(data) > self._max_bytes:
@@ -155,7 +158,7 @@ async def run_process(
                     await child.exited.wait()
             except TimeoutError:
                 error, detail = "timeout", "timeout"
-            latency_ms = round((time.perf_counter() - began) * 1000, 1)
+            latency_ms = ms_since(began)
     except NotReady as why:
         return Exchange(method="EXEC", url=argv[0], request=request, error="setup", detail=str(why))
     if child.overflowed:
@@ -170,7 +173,3 @@ async def run_process(
         detail=detail,
         latency_ms=latency_ms,
     )
-
-
-def over_the_cap(max_bytes: int) -> str:
-    return f"over the cap of {max_bytes / 2**20:g} MB"

@@ -27,7 +27,7 @@ class Task(Struct, frozen=True, kw_only=True):
     url: str = ""
     library: str = ""
     repo: str = ""
-    id: str = ""  # with the next: which transcript to import
+    id: str = ""  # with `rollout`, it names the transcript to import
     rollout: int = 0
 
     @classmethod
@@ -47,7 +47,7 @@ class Wire:
         self.deadline = deadline  # on the event loop's clock
         self.max_bytes = max_bytes
         self.exchanges: list[Exchange] = []
-        self.slot: Slot = nullcontext  # for a provider of many requests to hold round each
+        self.slot: Slot = nullcontext  # see `Provider.many_requests`
         self._client = client
 
     async def send(self, request: Request) -> Exchange:
@@ -78,8 +78,10 @@ class Services(Struct, frozen=True):
 
 
 class Provider:
-    many_requests = False  # if so, it takes slots and retries itself
-    keeps_deadline = False  # if so, it waits for turns, and starts its own clock after each wait
+    # A call is a conversation, so the provider takes a slot for each request and retries it alone.
+    many_requests = False
+    # A call includes waits in our own queues, so the provider times only the work between them.
+    keeps_deadline = False
 
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 
+from fetchbench.net.redaction import redacted_text
 from fetchbench.providers.caller import Caller
 from fetchbench.providers.pages import PageReader
 from fetchbench.providers.provider import Answer, NotReady, Services, Slot, Task
@@ -22,10 +23,8 @@ def missing_variables(name: str, workspace: Workspace) -> str | None:
     """Why the provider cannot be called yet, if a variable that it needs is unset."""
     specs = workspace.settings.providers
     needed = (specs[n] for n in with_those_relied_on([name], specs))
-    unset = list(
-        dict.fromkeys(v for spec in needed for v in spec.unset_variables(workspace.secrets))
-    )
-    return not_set(unset) if unset else None
+    unset = [variable for spec in needed for variable in spec.unset_variables(workspace.secrets)]
+    return not_set(list(dict.fromkeys(unset))) if unset else None
 
 
 @contextlib.asynccontextmanager
@@ -33,7 +32,8 @@ async def start_callers(
     names: Iterable[str], workspace: Workspace, pages: PageReader
 ) -> AsyncIterator[dict[str, Caller]]:
     """A provider that cannot start is there too, already `stopped`."""
-    specs, callers = workspace.settings.providers, dict[str, Caller]()
+    specs = workspace.settings.providers
+    callers: dict[str, Caller] = {}
     others: dict[str, Callable[[Task, Slot], Awaitable[Answer]]] = {}
     services = Services(workspace, pages, others)
     await pages.client.warm_up()
@@ -48,6 +48,6 @@ async def start_callers(
                 stack.push_async_callback(provider.aclose)
                 await provider.start()
             except NotReady as error:
-                said = workspace.secrets.redact_reply(str(error).encode("utf-8", "replace"))
-                caller.stopped = Reply(outcome="setup", reason=said.decode("utf-8", "replace"))
+                said = redacted_text(str(error), workspace.secrets.redact_reply)
+                caller.stopped = Reply(outcome="setup", reason=said)
         yield callers

@@ -8,18 +8,22 @@ import asyncio
 import base64
 import contextlib
 import socket
-from typing import Self
+from typing import NamedTuple, Self
 from urllib.parse import SplitResult, unquote, urlsplit
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies
 
 from fetchbench.net.addresses import AddressPolicy, RefusedAddress, origin_of
-
-_Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+from fetchbench.net.proxies import choose_proxy
 
 _END_OF_HEAD = b"\r\n\r\n"
 _LONGEST_HEAD = 256 * 1024  # Chromium's own limit
 _SECONDS_PER_ADDRESS = 4  # before the next address of the same host is tried
 _BROKEN = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
+
+
+class _Stream(NamedTuple):
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
 
 
 class Gate:
@@ -49,27 +53,29 @@ class Gate:
             return str(refusal)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        connection = asyncio.create_task(self._serve((reader, writer)))
+        connection = asyncio.create_task(self._serve(_Stream(reader, writer)))
         self._connections.add(connection)
         connection.add_done_callback(self._connections.discard)
         connection.add_done_callback(lambda _: writer.close())
 
     async def _serve(self, browser: _Stream) -> None:
         with contextlib.suppress(RefusedAddress, *_BROKEN):
-            request, *headers = _split(await browser[0].readuntil(_END_OF_HEAD))
+            request, *headers = _split(await browser.reader.readuntil(_END_OF_HEAD))
             method, target, version = request.split(" ")
             is_tunnel = method == "CONNECT"
             url = f"https://{target}" if is_tunnel else target
             site, proxy = await self._reach(url, is_tunnel)
-            with contextlib.closing(site[1]):
+            with contextlib.closing(site.writer):
                 if proxy:
                     headers += _authorisation(proxy)
-                    site[1].write(_join(request, headers if is_tunnel else _single_use(headers)))
+                    site.writer.write(
+                        _join(request, headers if is_tunnel else _single_use(headers))
+                    )
                 elif is_tunnel:
-                    browser[1].write(_join("HTTP/1.1 200 OK", []))
+                    browser.writer.write(_join("HTTP/1.1 200 OK", []))
                 else:
                     path = "/" + target.split("/", 3)[-1]
-                    site[1].write(_join(f"{method} {path} {version}", _single_use(headers)))
+                    site.writer.write(_join(f"{method} {path} {version}", _single_use(headers)))
                 await _relay(browser, site, is_tunnel)
 
     async def _reach(self, url: str, is_tunnel: bool) -> tuple[_Stream, SplitResult | None]:
@@ -108,11 +114,10 @@ class Gate:
 
 
 def _proxy_for(url: str) -> SplitResult | None:
-    parts, proxies = urlsplit(url), getproxies()
-    chosen = proxies.get(parts.scheme) or proxies.get("all")
-    if not chosen or proxy_bypass(parts.netloc):
+    parts = urlsplit(url)
+    if not (chosen := choose_proxy(getproxies(), parts.scheme, parts.netloc)):
         return None
-    proxy = urlsplit(chosen if "://" in chosen else f"http://{chosen}")
+    proxy = urlsplit(chosen)
     if proxy.scheme not in ("http", "https"):
         raise RefusedAddress(f"the browser needs an http or https proxy, not {proxy.scheme}")
     return proxy
@@ -129,13 +134,14 @@ async def _connect(addresses: tuple[str, ...], port: int, *, tls: bool = False) 
     for address in addresses[:-1]:
         with contextlib.suppress(OSError):
             return await asyncio.wait_for(_connect((address,), port, tls=tls), _SECONDS_PER_ADDRESS)
-    return await asyncio.open_connection(addresses[-1], port, ssl=tls or None, limit=_LONGEST_HEAD)
+    ends = await asyncio.open_connection(addresses[-1], port, ssl=tls or None, limit=_LONGEST_HEAD)
+    return _Stream(*ends)
 
 
 async def _relay(browser: _Stream, site: _Stream, is_tunnel: bool) -> None:
     directions = [
-        asyncio.create_task(_copy(browser[0], site[1])),
-        asyncio.create_task((_copy if is_tunnel else _copy_response)(site[0], browser[1])),
+        asyncio.create_task(_copy(browser.reader, site.writer)),
+        asyncio.create_task((_copy if is_tunnel else _copy_response)(site.reader, browser.writer)),
     ]
     try:
         await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)

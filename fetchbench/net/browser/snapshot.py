@@ -13,19 +13,8 @@ Snapshot = Mapping[str, Any]
 
 _ELEMENT, _TEXT = 1, 3
 _VOID = {
-    "area",
-    "base",
-    "br",
-    "col",
-    "embed",
-    "hr",
-    "img",
-    "input",
-    "link",
-    "meta",
-    "source",
-    "wbr",
-}
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr",
+}  # fmt: skip
 _UNSEEN = {"style", "noscript", "noframes", "noembed", "template"}
 # Inside these a parser would drop the content, or read it as text.
 _AS_DIV = {"frameset", "frame", "xmp", "plaintext"}
@@ -82,6 +71,5 @@ def _is_kept(name: str, is_frame: bool) -> bool:
 
 def _start_tag(name: str, attributes: list[str]) -> str:
     pairs = zip(attributes[::2], attributes[1::2], strict=True)
-    return (
-        "<" + " ".join([name, *(f'{escape(key)}="{escape(value)}"' for key, value in pairs)]) + ">"
-    )
+    written = (f' {escape(key)}="{escape(value)}"' for key, value in pairs)
+    return f"<{name}{''.join(written)}>"

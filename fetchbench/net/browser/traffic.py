@@ -12,11 +12,11 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page, Request
 
+from fetchbench.net.addresses import is_redirect
 from fetchbench.net.browser.rendering import Order
 
 _SECONDS_FOR_FRAMES = 3.0  # an advertisement that never loads must not hold up the page
 _BRINGS_TEXT = ("document", "script", "xhr", "fetch")
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class Traffic:
@@ -107,8 +107,7 @@ class Traffic:
     async def _response(self, event: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         status = event.get("responseStatusCode")
         headers = {h["name"].lower(): h["value"] for h in event.get("responseHeaders", ())}
-        is_redirect = status in _REDIRECTS and "location" in headers
-        if event["frameId"] != self._frame or status is None or is_redirect:
+        if event["frameId"] != self._frame or status is None or is_redirect(status, headers):
             return "continueRequest", {}
         self.url, self.status, self.headers = event["request"]["url"], status, headers
         length = headers.get("content-length", "")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from time import monotonic
 
+from msgspec.structs import replace
 from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
 from fetchbench.model import Unreadable
@@ -35,7 +36,7 @@ async def visit(
     session = await context.new_cdp_session(page)
     traffic = Traffic(page, session, order, mirror)
     await traffic.watch()
-    return await _Visit(page, session, traffic, gate, order).run(order.url)
+    return await _Visit(page, session, traffic, gate, order).run()
 
 
 def first_line(error: Exception) -> str:
@@ -52,8 +53,8 @@ class _Visit:
         self._started = monotonic()
         self._html = ""
 
-    async def run(self, url: str) -> Rendering:
-        reading = asyncio.create_task(self._read(url))
+    async def run(self) -> Rendering:
+        reading = asyncio.create_task(self._read())
         ended = asyncio.create_task(self._traffic.ended.wait())
         try:
             done, _ = await asyncio.wait(
@@ -64,23 +65,23 @@ class _Visit:
             ended.cancel()
             await asyncio.gather(reading, ended, return_exceptions=True)
         if self._traffic.ended.is_set():
-            return self._without_page(url)
+            return self._without_page()
         if not done:
             return self._outcome("timeout", f"not loaded within {self._order.deadline:g} s")
         reading.result()
         if len(self._html.encode()) > self._order.max_bytes:
             return self._too_large()
-        latency_ms = self._elapsed() * 1000
+        loaded = self._outcome()  # before the screenshot, which is no part of the latency
         screenshot = await self._screenshot() if self._order.screenshot else None
-        status, headers = self._traffic.status, self._traffic.headers
-        return Rendering(status, headers, self._page.url, self._html, screenshot, latency_ms)
+        return replace(loaded, final_url=self._page.url, html=self._html, screenshot=screenshot)
 
-    def _without_page(self, url: str) -> Rendering:
+    def _without_page(self) -> Rendering:
         traffic = self._traffic
         if traffic.too_large:
             return self._too_large()
         if traffic.failure and traffic.failure != _SHOWS_NOTHING:
-            return self._outcome("error", self._gate.failure(traffic.url or url) or traffic.failure)
+            cause = self._gate.failure(traffic.url or self._order.url) or traffic.failure
+            return self._outcome("error", cause)
         return self._outcome(download=traffic.download)
 
     def _too_large(self) -> Rendering:
@@ -89,16 +90,22 @@ class _Visit:
     def _outcome(
         self, problem: Unreadable | None = None, detail: str = "", download: bytes | None = None
     ) -> Rendering:
-        status, headers, url = self._traffic.status, self._traffic.headers, self._traffic.url
-        latency_ms = self._elapsed() * 1000
-        return Rendering(status, headers, url, "", None, latency_ms, problem, detail, download)
+        return Rendering(
+            status=self._traffic.status,
+            headers=self._traffic.headers,
+            final_url=self._traffic.url,
+            latency_ms=self._elapsed() * 1000,
+            problem=problem,
+            detail=detail,
+            download=download,
+        )
 
     def _elapsed(self) -> float:
         return monotonic() - self._started
 
-    async def _read(self, url: str) -> None:
+    async def _read(self) -> None:
         try:
-            await self._page.goto(url, wait_until="commit", timeout=0)
+            await self._page.goto(self._order.url, wait_until="commit", timeout=0)
         except Error:
             # Traffic hears of a download or a network error too, and knows more about it.
             await asyncio.sleep(_QUIET)

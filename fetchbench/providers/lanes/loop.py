@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator
 import msgspec
 
 from fetchbench.net.client import Request
-from fetchbench.providers.caller import persist
 from fetchbench.providers.lanes.apis import CONVERSATIONS
 from fetchbench.providers.lanes.tools import TOOLS, Told, Tool
 from fetchbench.providers.provider import Answer, NotReady, Provider, Services, Task, Wire
+from fetchbench.providers.retries import with_retries
 from fetchbench.replies import Reply
 from fetchbench.replies.lanes.apis import read_turn
 from fetchbench.replies.lanes.apis.turn import ToolCall, Turn
@@ -48,9 +48,12 @@ class _Rollout:
         turns_left, pauses_left = self._spec.budget + _SPARE_TURNS, _MOST_PAUSES
         while turn := await self._ask(conversation.request(self._calls_left)):
             self._calls_left = max(0, self._calls_left - len(turn.steps))
-            pauses_left -= turn.paused
-            turns_left -= not turn.paused
-            if not ((turn.calls or turn.paused) and turns_left and pauses_left):
+            if turn.paused:
+                pauses_left -= 1
+            else:
+                turns_left -= 1
+            is_finished = not (turn.calls or turn.paused)
+            if is_finished or not turns_left or not pauses_left:
                 return
             conversation.add(turn, [await self._serve(call) for call in turn.calls])
 
@@ -81,7 +84,7 @@ class _Rollout:
 
         if seconds <= 0:
             raise TimeoutError
-        wire.exchanges[first:] = (await persist(attempt)).exchanges
+        wire.exchanges[first:] = (await with_retries(attempt)).exchanges
         return turn
 
     async def _serve(self, call: ToolCall) -> Told:

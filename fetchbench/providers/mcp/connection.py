@@ -9,10 +9,10 @@ from mcp import Client
 from mcp.types import Implementation, Tool
 
 from fetchbench.net.redaction import redacted
-from fetchbench.providers.caller import persist
 from fetchbench.providers.mcp.http import HttpLink
 from fetchbench.providers.mcp.stdio import StdioLink
 from fetchbench.providers.provider import Answer, NotReady, Services, Wire
+from fetchbench.providers.retries import with_retries
 from fetchbench.replies import Reply
 from fetchbench.replies.mcp import read_mcp
 from fetchbench.store.records import Exchange
@@ -20,7 +20,7 @@ from fetchbench.version import __version__
 from fetchbench.workspace.fields import did_you_mean
 from fetchbench.workspace.specs.mcp import McpSpec
 
-TO_START = 120.0  # seconds, as npx and uvx download a server on first use
+_TO_START = 120.0  # seconds, as npx and uvx download a server on first use
 
 _GRACE = 0.1  # HTTP keeps the deadline itself, and reports more
 
@@ -43,7 +43,7 @@ class Connection:
 
     async def open(self) -> None:
         """Raises NotReady, with what the server said."""
-        reply = (await persist(self._attempt)).reply
+        reply = (await with_retries(self._attempt)).reply
         if reply.outcome != "answered":
             raise NotReady(reply.reason)
 
@@ -57,8 +57,11 @@ class Connection:
 
     async def call(self, arguments: dict[str, Any], wire: Wire) -> None:
         """The link leaves the raw reply on the wire, to be read like any other."""
-        assert self._client
         self._link.wire = wire
+        if self._client is None:
+            self._link.give_up("dropped", "dropped connection (the session had ended)")
+            self._link.wire = None
+            return
         try:
             async with asyncio.timeout_at(wire.deadline + _GRACE):
                 await self._client.call_tool(self._tool, arguments)
@@ -75,13 +78,13 @@ class Connection:
         loop, cap = asyncio.get_running_loop(), workspace.settings.run.max_reply_bytes
         spec = self._spec
         self._link = HttpLink(spec, http) if spec.url else StdioLink(spec, workspace.root, cap)
-        self._link.wire = wire = Wire(http, loop.time() + TO_START, cap)
+        self._link.wire = wire = Wire(http, loop.time() + _TO_START, cap)
         self._closing = asyncio.Event()
         listed: asyncio.Future[list[Tool] | Exception] = loop.create_future()
         self._holder = asyncio.create_task(self._hold(listed))
-        await asyncio.wait([listed], timeout=TO_START + _GRACE)
+        await asyncio.wait([listed], timeout=_TO_START + _GRACE)
         if not listed.done():
-            self._link.give_up("timeout", f"no answer in {TO_START:g} s")
+            self._link.give_up("timeout", f"no answer in {_TO_START:g} s")
         tools = listed.result() if listed.done() else TimeoutError()
         self._link.wire = None
         if isinstance(tools, Exception):

@@ -12,7 +12,9 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCRequest, jsonrpc_message_adapter
 
-from fetchbench.providers.process import Child, environment, over_the_cap, started
+from fetchbench.net.bodies import over_the_cap
+from fetchbench.net.pacing import ms_since
+from fetchbench.providers.process import Child, environment, started
 from fetchbench.providers.provider import Wire
 from fetchbench.replies.lenient import parse_json
 from fetchbench.store.blobs import Blob
@@ -98,7 +100,7 @@ class StdioLink:
                     method="MCP",
                     url=self._command[0],
                     request=Blob(self._request),
-                    latency_ms=round((time.perf_counter() - self._sent) * 1000, 1),
+                    latency_ms=ms_since(self._sent),
                     **reply,
                 )
             )

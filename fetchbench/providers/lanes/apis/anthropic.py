@@ -35,16 +35,18 @@ class AnthropicConversation(Conversation):
             if choice == BUILTIN
         ]
         if tools:
-            body |= {"tools": tools} | ({} if calls_left else {"tool_choice": {"type": "none"}})
+            body["tools"] = tools
+            if not calls_left:
+                body["tool_choice"] = {"type": "none"}
         return body | {"messages": self.messages}
 
     def _builtin(self, name: str, calls_left: int) -> Json:
         """Called directly, or code written by the model would filter the results out of sight."""
         tool: Json = {"type": f"{name}_20260318", "name": name, "allowed_callers": ["direct"]}
-        blocked = {"blocked_domains": self.spec.blocked_domains}
-        return (
-            tool | {"max_uses": max(1, calls_left)} | (blocked if self.spec.blocked_domains else {})
-        )
+        tool["max_uses"] = max(1, calls_left)
+        if self.spec.blocked_domains:
+            tool["blocked_domains"] = self.spec.blocked_domains
+        return tool
 
     def add(self, turn: Turn, told: Sequence[Told]) -> None:
         self.messages.append({"role": "assistant", "content": turn.message})

@@ -24,7 +24,9 @@ class ResponsesConversation(Conversation):
             body["include"] = ["web_search_call.action.sources"]
             body["max_tool_calls"] = max(1, calls_left)
         if tools:
-            body |= {"tools": tools} | ({} if calls_left else {"tool_choice": "none"})
+            body["tools"] = tools
+            if not calls_left:
+                body["tool_choice"] = "none"
         return body | {"input": self.messages}
 
     def add(self, turn: Turn, told: Sequence[Told]) -> None:

@@ -12,14 +12,15 @@ from fetchbench.authoring.naming import gist
 from fetchbench.authoring.weakness import Weakness, page_weaknesses, question_weaknesses
 from fetchbench.grade.stats import detectable_gap, questions_needed
 from fetchbench.model import Question, TruthPage
-from fetchbench.report.figures import points
+from fetchbench.report.numbers import points
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.wording import counted
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.files import display_path, parse_toml, read_text
+from fetchbench.workspace.files import display_path, read_text
 from fetchbench.workspace.keys import entry_tables, id_of
 from fetchbench.workspace.layout import Layout
+from fetchbench.workspace.toml import parse_toml
 
 RULES = {
     "in-question": "given away by the question",

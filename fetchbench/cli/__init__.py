@@ -10,6 +10,7 @@ import click
 from fetchbench.cli.context import folder_option
 from fetchbench.cli.surroundings import mend_streams, stopping_cleanly
 from fetchbench.errors import FetchbenchError
+from fetchbench.report.inertness import inert
 from fetchbench.version import __version__
 
 # In the order of the help. Each is a command in the module or package of the same name.
@@ -101,8 +102,6 @@ def _accept_folder(command: click.Command) -> None:
 
 
 def _complain(message: str) -> None:
-    from fetchbench.report.terminal.screen import inert
-
     for line in inert(message).splitlines():
         click.echo(f"{click.style('error:', fg='red', bold=True)} {line}", err=True)
 

@@ -30,7 +30,7 @@ def compare(
     from fetchbench.grade.changes import compare_runs
     from fetchbench.grade.gates import regressions_in
     from fetchbench.grade.grading import grade
-    from fetchbench.report.over_time import changes_document
+    from fetchbench.report.document import changes_document
     from fetchbench.report.terminal.changes import print_changes
 
     runs = context.stored_run(first), context.stored_run(second)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from fetchbench.cli.surroundings import memory_ceiling
+from fetchbench.report.inertness import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -133,8 +134,6 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def warn(message: str, *, label: str = "warning") -> None:
-    from fetchbench.report.terminal.screen import one_line
-
     click.echo(f"{click.style(f'{label}:', fg='yellow', bold=True)} {one_line(message)}", err=True)
 
 

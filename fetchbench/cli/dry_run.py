@@ -7,7 +7,7 @@ from pathlib import Path
 from fetchbench.cli import context
 from fetchbench.record.budget import check_cap
 from fetchbench.record.planning import Planned, plan_run
-from fetchbench.report.figures import count, dollars
+from fetchbench.report.numbers import count, dollars
 from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.tables import Table

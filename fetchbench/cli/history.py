@@ -28,7 +28,7 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
     """
     from fetchbench.grade.boards import SCORES
     from fetchbench.grade.history import age_warning, history_of
-    from fetchbench.report.over_time import history_document
+    from fetchbench.report.document import history_document
     from fetchbench.report.terminal.history import print_history
     from fetchbench.store import list_runs
 

@@ -6,6 +6,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import one_line
 
 if TYPE_CHECKING:
     from fetchbench.match import Haystack, Match
@@ -57,7 +58,7 @@ def match(fact: str, file: Path | None, near: tuple[str, ...], regex: bool, as_j
         if miss:
             _print_in_context(haystack.text, miss.place, "yellow")
         click.echo(
-            _inert(f"Refused: {miss.reason}." if miss else "Nothing in the text is like it.")
+            one_line(f"Refused: {miss.reason}." if miss else "Nothing in the text is like it.")
         )
     context.fail_if(not matches)
 
@@ -91,13 +92,7 @@ def _described(haystack: "Haystack", place: "Match") -> dict[str, object]:
 
 def _print_in_context(text: str, place: "Match", colour: str) -> None:
     start, end = max(0, place.start - _CONTEXT), place.end + _CONTEXT
-    before = ("…" if start else "") + _inert(text[start : place.start]).lstrip()
-    after = _inert(text[place.end : end]).rstrip() + ("…" if end < len(text) else "")
-    marked = click.style(f"«{_inert(text[place.start : place.end])}»", fg=colour, bold=True)
+    before = ("…" if start else "") + one_line(text[start : place.start]).lstrip()
+    after = one_line(text[place.end : end]).rstrip() + ("…" if end < len(text) else "")
+    marked = click.style(f"«{one_line(text[place.start : place.end])}»", fg=colour, bold=True)
     click.echo(f"  {before}{marked}{after}")
-
-
-def _inert(text: str) -> str:
-    from fetchbench.report.terminal.screen import one_line
-
-    return one_line(text)

@@ -7,6 +7,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import inert
 
 if TYPE_CHECKING:
     from fetchbench.grade.reviews import Answer
@@ -95,8 +96,6 @@ def _step_through(folder: Path, answers: Sequence["Answer"]) -> None:
 
 def _ask(answer: "Answer") -> tuple[str, str]:
     """A letter, and the note typed after it."""
-    from fetchbench.report.terminal.screen import inert
-
     words = ("correct", "partly", "wrong", "declined", "skip", "back", "quit")
     while True:
         try:

@@ -1,13 +1,15 @@
-"""The JSON documents of `run`, `grade` and `verify`. A released field never changes its meaning."""
+"""The documents that `--json` prints. A released field never changes its meaning."""
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
+from fetchbench.grade.changes import Changes
+from fetchbench.grade.history import History
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Verdict
 from fetchbench.store.records import Page, read_in_browser
@@ -69,6 +71,26 @@ def verification_document(
     }
 
 
-def as_json(document: Any) -> str:
+def history_document(history: History, warnings: Sequence[str]) -> dict[str, Any]:
+    return {"runs": history.runs, "trends": history.trends, "warnings": warnings}
+
+
+def changes_document(changes: Changes) -> dict[str, Any]:
+    a, b = (
+        {"run": card.run.id, "date": card.date, "signature": card.signature}
+        for card in (changes.before, changes.after)
+    )
+    return {
+        "a": a,
+        "b": b,
+        "shared": changes.shared,
+        "changes": changes.changes,
+        "key_drift": changes.drift,
+        "uncompared": changes.uncompared,
+        "warnings": changes.warnings,
+    }
+
+
+def as_json(document: object) -> str:
     """ASCII only, so that it is the same bytes in every locale, and inert on a terminal."""
     return json.dumps(msgspec.to_builtins(document), indent=2).replace("\x7f", "\\u007f")

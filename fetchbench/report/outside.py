@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.scorecard import Scorecard
-from fetchbench.report.figures import percent
+from fetchbench.report.numbers import percent
 from fetchbench.wording import counted
 from fetchbench.workspace.outside_figures import Badge, Listed, OutsideBoard, same_name
 
@@ -80,7 +80,8 @@ def _topic(card: Scorecard, topic: str, boards: list[OutsideBoard]) -> Topic:
     columns = [_Column(b, {same_name(n): v for n, v in b.scores.items()}) for b in scored]
     withheld = list(_withhold_unconfirmed(columns))
     columns = [column for column in columns if column.values]
-    columns[:0] = _this_run(card, topic) if columns else ()
+    if columns:
+        columns = [*_this_run(card, topic), *columns]
     names: dict[str, str] = {}
     for column in sorted(columns, key=lambda column: column.ties is not None):
         for name in column.board.scores:  # as its publisher spells it, if one does
@@ -133,12 +134,13 @@ def _this_run(card: Scorecard, topic: str) -> Iterator[_Column]:
             measure=headline,
             scores=scores,
         )
-        ties = {frozenset(map(same_name, couple)) for couple in combinations(scores, 2)} - {
+        couples = {frozenset(map(same_name, couple)) for couple in combinations(scores, 2)}
+        apart = {
             frozenset(map(same_name, (pair.a, pair.b)))
             for pair in card.pairs
             if (pair.board, pair.score) == (name, headline) and pair.distinguishable
         }
-        yield _Column(board, {same_name(n): value for n, value in scores.items()}, ties)
+        yield _Column(board, {same_name(n): value for n, value in scores.items()}, couples - apart)
 
 
 def _disagreements(

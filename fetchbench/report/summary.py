@@ -6,7 +6,7 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.ties import against, headline_pairs, usual_detectable_gap
 from fetchbench.grade.scorecard import Pair, Row, Scorecard
-from fetchbench.report.figures import percent, points
+from fetchbench.report.numbers import percent, points
 from fetchbench.wording import counted, listed
 
 PRACTICE_NOTICE = "Practice data: a fictional web and stand-in providers. No vendor was measured."
@@ -42,7 +42,8 @@ class Summary:
 
     def gist(self, board: Board) -> list[str]:
         """The standings, cut to their first sentence where that names a clear leader."""
-        return self.standings(board)[: 1 if self._has_leader(board) else None]
+        standings = self.standings(board)
+        return standings[:1] if self._has_leader(board) else standings
 
     def in_brief(self, board: Board) -> list[str]:
         """The standings, with a word for a board that has fewer than two to compare."""
@@ -67,10 +68,9 @@ class Summary:
             yield f"{name} leads with {_result(first)}, clearly ahead of {others}."
             return
         shared = score_of(first) == score_of(rest[0])
-        but = f", {'and' if shared else 'but'} is not distinguishable from {self._names(level)}"
-        yield f"{name} {'shares' if shared else 'has'} the top score, {_result(first)}" + (
-            f"{but}." if level else "."
-        )
+        verb, link = ("shares", "and") if shared else ("has", "but")
+        tie = f", {link} is not distinguishable from {self._names(level)}" if level else ""
+        yield f"{name} {verb} the top score, {_result(first)}{tie}."
         if ahead:
             are_the_rest = len(ahead) > _MOST_NAMED and not (behind or untested)
             others = f"the other {len(ahead)}" if are_the_rest else self._names(ahead)
@@ -114,9 +114,8 @@ def unit_of(board: Board) -> str:
 
 
 def _result(row: Row) -> str:
-    return (
-        f"{percent(score_of(row))} of {'pages read' if row.board == 'blocked' else 'facts found'}"
-    )
+    what = "pages read" if row.board == "blocked" else "facts found"
+    return f"{percent(score_of(row))} of {what}"
 
 
 def _resolution(board: Board, pairs: Sequence[Pair]) -> Iterator[str]:

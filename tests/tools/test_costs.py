@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from fetchbench.report.figures import dollars
+from fetchbench.report.numbers import dollars
 from tests.loopback import Response
 from tests.workspaces import question, row, unwrapped
 

@@ -17,7 +17,7 @@ from fetchbench.authoring.exchange.rows import Row
 from fetchbench.authoring.exchange.workbook import Converted, Link
 from fetchbench.match import find_fact
 from fetchbench.model import Question
-from fetchbench.report.formulas import as_typed, not_a_formula
+from fetchbench.report.inertness import as_typed, not_a_formula
 from fetchbench.workspace.fields import Mistake
 from fetchbench.workspace.keys import FACT_FIELDS, Table
 

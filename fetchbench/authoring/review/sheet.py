@@ -10,8 +10,7 @@ from pathlib import Path
 from fetchbench.authoring.exchange.rows import NoHeader, Row, column_name, read_rows
 from fetchbench.errors import InputError
 from fetchbench.grade.reviews import Answer
-from fetchbench.report.formulas import as_typed, not_a_formula
-from fetchbench.report.terminal.screen import inert
+from fetchbench.report.inertness import as_typed, inert, not_a_formula
 from fetchbench.store.reviews import OPINIONS, Opinion, Review
 from fetchbench.workspace.files import display_path
 

@@ -14,6 +14,7 @@ from fetchbench.cli.key.dialogue import (
     to_option,
 )
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import inert
 from fetchbench.wording import counted
 
 if TYPE_CHECKING:
@@ -61,7 +62,6 @@ def add(
     from fetchbench.authoring.editing import append_entries, render
     from fetchbench.authoring.naming import key_file, new_id
     from fetchbench.model import Question
-    from fetchbench.report.terminal.screen import inert
     from fetchbench.workspace.files import display_path
 
     workspace = context.workspace()

@@ -9,6 +9,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import one_line
 
 if TYPE_CHECKING:
     from fetchbench.model import Question
@@ -34,8 +35,6 @@ def say(text: str, by: int = 0, style: str = "") -> None:
 
 
 def confirm(text: str, *, default: bool = False) -> bool:
-    from fetchbench.report.terminal.screen import one_line
-
     return click.confirm(one_line(text), default=default, err=True)
 
 

@@ -5,6 +5,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import inert
 from fetchbench.wording import counted
 
 
@@ -24,7 +25,6 @@ def export(output: Path | None) -> None:
       fetchbench key export -o key.csv
     """
     from fetchbench.authoring.exchange.sheet import write_csv
-    from fetchbench.report.terminal.screen import inert
     from fetchbench.workspace.replacing import replace_file
 
     questions = context.workspace().questions

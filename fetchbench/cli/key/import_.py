@@ -5,6 +5,7 @@ import click
 from fetchbench.cli import context
 from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
 from fetchbench.errors import InputError
+from fetchbench.report.inertness import one_line
 from fetchbench.wording import counted
 
 _LAYOUTS = ("sheet", "simpleqa", "simpleqa-verified", "freshqa", "frames", "livenewsbench")
@@ -56,7 +57,6 @@ def import_(
     from fetchbench.authoring.editing import append_entries
     from fetchbench.authoring.exchange.importing import Options, import_questions
     from fetchbench.authoring.naming import key_file
-    from fetchbench.report.terminal.screen import one_line
     from fetchbench.workspace.files import display_path
 
     workspace = context.workspace()

@@ -2,6 +2,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.errors import InputError, RunError
+from fetchbench.report.inertness import one_line
 from fetchbench.wording import counted
 
 
@@ -24,7 +25,6 @@ def lint(gap: float | None, ignore: tuple[str, ...], as_json: bool) -> None:
       fetchbench key lint --gap 10
     """
     from fetchbench.authoring import lint as linting
-    from fetchbench.report.terminal.screen import one_line
     from fetchbench.store import list_runs
 
     if unknown := [rule for rule in ignore if rule not in linting.RULES]:

@@ -4,6 +4,7 @@ import click
 
 from fetchbench.cli import context
 from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
+from fetchbench.report.inertness import one_line
 
 _MOST_SHOWN = 20
 
@@ -31,7 +32,6 @@ def mine(
     from fetchbench.authoring.editing import append_entries
     from fetchbench.authoring.mining.drafts import mine_transcripts
     from fetchbench.authoring.naming import key_file
-    from fetchbench.report.terminal.screen import one_line
     from fetchbench.wording import counted
     from fetchbench.workspace.files import display_path
 

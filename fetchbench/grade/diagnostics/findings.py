@@ -30,7 +30,7 @@ class RowFindings(Struct, frozen=True, kw_only=True):
     search: SearchFindings | None
 
 
-class Gain(Struct, frozen=True):
+class SecondCalls(Struct, frozen=True):
     """What second calls bring. Each figure is a mean over all the questions."""
 
     called: float
@@ -45,8 +45,8 @@ class Fallback(Struct, frozen=True, kw_only=True):
     then: str
     n: int
     alone: float  # the share of them on which `first` has every fact
-    on_failure: Gain  # when the call fails or is empty, which any caller can see
-    on_miss: Gain  # whenever a fact is missing, which takes a judge: an upper bound
+    on_failure: SecondCalls  # when the call fails or is empty, which any caller can see
+    on_miss: SecondCalls  # whenever a fact is missing, which takes a judge: an upper bound
 
 
 class BoardFindings(Struct, frozen=True, kw_only=True):

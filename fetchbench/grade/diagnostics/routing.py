@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.diagnostics.causes import is_blank, is_miss
-from fetchbench.grade.diagnostics.findings import ClassScores, Fallback, Gain
+from fetchbench.grade.diagnostics.findings import ClassScores, Fallback, SecondCalls
 from fetchbench.grade.money import cost_of
 from fetchbench.grade.rows import is_binary, mean, values_of
 from fetchbench.grade.scorecard import Cell, Row
@@ -68,8 +68,8 @@ def fallbacks(run: Run, rows: Sequence[Row]) -> tuple[Fallback, ...]:
                     then=then,
                     n=len(both),
                     alone=fsum(1 - a.misses for a, _ in both) / len(both),
-                    on_failure=_gain([(a.fails, b) for a, b in both if a.fails], len(both)),
-                    on_miss=_gain([(a.misses, b) for a, b in both if a.misses], len(both)),
+                    on_failure=_second_calls([(a.fails, b) for a, b in both if a.fails], len(both)),
+                    on_miss=_second_calls([(a.misses, b) for a, b in both if a.misses], len(both)),
                 )
             )
     return tuple(found)
@@ -84,10 +84,10 @@ def _odds(run: Run, cell: Cell) -> _Odds:
     )
 
 
-def _gain(calls: Sequence[tuple[float, _Odds]], n: int) -> Gain:
+def _second_calls(calls: Sequence[tuple[float, _Odds]], n: int) -> SecondCalls:
     """Each of `calls` is the chance that a second call is made, and that call's own odds."""
     costs = [chance * second.cost for chance, second in calls if second.cost is not None]
-    return Gain(
+    return SecondCalls(
         called=fsum(chance for chance, _ in calls) / n,
         adds=fsum(chance * (1 - second.misses) for chance, second in calls) / n,
         cost=fsum(costs) / n if len(costs) == len(calls) else None,

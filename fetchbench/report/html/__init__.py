@@ -2,7 +2,7 @@
 
 It is a list of sections, each a view-model in sections/ and a template in templates/. Every
 stylesheet in static/ is included. Templates escape all that they are given, and have the functions
-of report.figures as filters. The content security policy forbids `style` attributes, so charts are
+of report.numbers as filters. The content security policy forbids `style` attributes, so charts are
 SVG with coordinates in percent.
 """
 
@@ -17,11 +17,11 @@ from inspect import getmembers, isfunction
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fetchbench import wording
-from fetchbench.report import figures
+from fetchbench.report import numbers
 from fetchbench.report.contents import Report
 from fetchbench.report.html.sections import SECTIONS, opening
+from fetchbench.report.inertness import inert
 from fetchbench.report.summary import PRACTICE_NOTICE
-from fetchbench.report.terminal.screen import inert
 
 _PLAIN_WEB_URL = re.compile(r"https?://[^/\s]\S*", re.IGNORECASE)
 
@@ -57,7 +57,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for module in (figures, wording):
+    for module in (numbers, wording):
         environment.filters.update(getmembers(module, isfunction))
     environment.filters["at"] = _coordinate
     environment.tests["web_url"] = _is_web_url

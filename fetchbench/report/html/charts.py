@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import floor, log10
 from typing import NamedTuple
 
-from fetchbench.report.figures import percent
+from fetchbench.report.numbers import percent
 
 # A label's size, as a share of the smallest plot that the stylesheet allows.
 _LETTER_WIDTH, _LINE_HEIGHT = 0.026, 0.065

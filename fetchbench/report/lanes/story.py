@@ -10,7 +10,7 @@ from fetchbench.model import Question
 from fetchbench.replies import reply_of
 from fetchbench.replies.lanes.trajectory import Hit, Step, Trajectory
 from fetchbench.report.excerpts import Piece, highlighted
-from fetchbench.report.figures import dollars, duration
+from fetchbench.report.numbers import dollars, duration
 from fetchbench.store import Run
 from fetchbench.wording import counted
 

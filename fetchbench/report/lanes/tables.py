@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fetchbench.grade.lanes.findings import Decision, Duel, LaneAnalysis, WinRate
 from fetchbench.grade.lanes.triage import PROBLEMS
 from fetchbench.grade.scorecard import Row
-from fetchbench.report.figures import NOT_APPLICABLE, count, dollars, percent, points, signed
+from fetchbench.report.numbers import NOT_APPLICABLE, count, dollars, percent, points, signed
 from fetchbench.wording import listed
 
 _EVIDENCE = {
@@ -66,7 +66,7 @@ def lane_tables(analysis: LaneAnalysis, board: Sequence[Row]) -> list[Table]:
             "Gain is over the same model with no search.",
             ("Lane", "Age", "Questions", "With every fact", "Gain, points"),
             [
-                (row.provider, part.label, count(part.n), percent(part.full), _signed(part.gain))
+                (row.provider, part.label, count(part.n), percent(part.full), signed(part.gain))
                 for row in rows
                 for part in found[row.provider].by_event_age
             ],
@@ -82,8 +82,8 @@ def _effort_table(analysis: LaneAnalysis, rows: Sequence[Row]) -> Table:
         metered = means["input_tokens"] is not None
         return (
             row.provider,
-            _signed(gain.difference if gain else None),
-            " to ".join(map(_signed, gain.interval)) if gain and gain.interval else NOT_APPLICABLE,
+            signed(gain.difference if gain else None),
+            " to ".join(map(signed, gain.interval)) if gain and gain.interval else NOT_APPLICABLE,
             *map(_tenths, (means["searches"], means["fetches"])),
             percent(means["skipped_search"]),
             count(means["input_tokens"] + means["output_tokens"] if metered else None),
@@ -161,10 +161,6 @@ def _record(rate: WinRate | None) -> str:
         return NOT_APPLICABLE
     outcomes = (("won", rate.wins), ("lost", rate.losses))
     return ", ".join(f"{word} {n:,}" for word, n in outcomes if n) or "all tied"
-
-
-def _signed(share: float | None) -> str:
-    return NOT_APPLICABLE if share is None else signed(share)
 
 
 def _tenths(number: float | None) -> str:

@@ -9,7 +9,7 @@ from fetchbench.grade.boards.blocked import wall_name
 from fetchbench.grade.boards.unread import browser_render
 from fetchbench.grade.scorecard import Mark, Row
 from fetchbench.replies import reply_of
-from fetchbench.report.figures import count, duration
+from fetchbench.report.numbers import count, duration
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.tables import Table
 from fetchbench.store import Run
@@ -55,6 +55,8 @@ def print_miss(console: Console, run: Run, mark: Mark) -> None:
 def _outcome(mark: Mark) -> str:
     cause, wall = mark.details["cause"], mark.details["wall"]
     parts = [f"{cause}: {wall_name(wall)}" if wall else cause or "read"]
-    parts += ["as a success"] if mark.scores["false_success"] else []
-    parts += ["from its cache"] if mark.details["cached"] else []
+    if mark.scores["false_success"]:
+        parts.append("as a success")
+    if mark.details["cached"]:
+        parts.append("from its cache")
     return ", ".join(parts)

@@ -8,9 +8,9 @@ from rich.text import Text
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row, Scorecard
-from fetchbench.report.figures import count, duration, percent, percent_range
+from fetchbench.report.costs import COST_HEADINGS, cost_cells, cost_summary
+from fetchbench.report.numbers import count, duration, percent, percent_range
 from fetchbench.report.summary import PRACTICE_NOTICE, Summary
-from fetchbench.report.terminal.costs import COST_HEADINGS, cost_cells, cost_summary
 from fetchbench.report.terminal.lanes import print_lanes
 from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.reviews import print_reviews

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.changes import Change, Changes, Drift
-from fetchbench.report.figures import NOT_APPLICABLE, percent
+from fetchbench.report.numbers import NOT_APPLICABLE, percent
 from fetchbench.report.summary import PRACTICE_NOTICE
 from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.screen import indented, labelled, shown

@@ -15,7 +15,7 @@ from fetchbench.match.pattern import DIFFERS
 from fetchbench.model import Fact, Question
 from fetchbench.replies import Result, reply_of
 from fetchbench.report.excerpts import excerpt
-from fetchbench.report.figures import duration, percent
+from fetchbench.report.numbers import duration, percent
 from fetchbench.report.terminal.blocked import print_miss, print_side_by_side
 from fetchbench.report.terminal.lanes import print_rollout
 from fetchbench.report.terminal.screen import indented, shown

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.history import Entry, History, Trend
-from fetchbench.report.figures import percent
+from fetchbench.report.numbers import percent
 from fetchbench.report.terminal.screen import shown
 from fetchbench.report.terminal.tables import Table
 from fetchbench.wording import listed
@@ -25,7 +25,8 @@ def print_history(
     if runs:
         console.print(_runs_table(runs, rebased))
     for name, board in BOARDS.items():
-        trends, shows = [t for t in history.trends if t.board == name], score or board.headline.name
+        trends = [trend for trend in history.trends if trend.board == name]
+        shows = score or board.headline.name
         if trends and any(each.name == shows for each in board.scores):
             console.print()
             console.print(Text.assemble((board.title, "bold"), f": {shows}"))

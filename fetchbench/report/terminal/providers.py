@@ -8,8 +8,9 @@ from rich.text import Text
 
 from fetchbench.replies.lenient import NOT_JSON, parse_json
 from fetchbench.report.catalogue import Catalogue, Key, ListedPreset, ListedProvider
-from fetchbench.report.figures import dollars, duration
-from fetchbench.report.terminal.screen import indented, inert, shown
+from fetchbench.report.inertness import inert
+from fetchbench.report.numbers import dollars, duration
+from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.tables import Table
 from fetchbench.report.trial import Seen, Trial
 from fetchbench.wording import counted

@@ -1,6 +1,5 @@
 """A console on which text from users, pages and providers stays text."""
 
-import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -9,12 +8,10 @@ from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderableT
 from rich.segment import Segment
 from rich.text import Text
 
+from fetchbench.report.inertness import one_line
 from fetchbench.report.terminal.tables import Table
 
 WIDTH = 100
-
-# Control characters start escape sequences, and the others reorder what is shown.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -24,14 +21,6 @@ def make_console(*, stderr: bool = False) -> Console:
     console = Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
     console.push_render_hook(_TrimLines())
     return console
-
-
-def inert(text: str) -> str:
-    return _ACTIVE.sub("\ufffd", text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return inert(re.sub(r"\s+", " ", text))
 
 
 def shown(text: str, style: str = "") -> Text:

@@ -21,7 +21,7 @@ class Table:
         remark: bool = False,
         spare: Sequence[str] = (),
     ) -> None:
-        self._headings = [*labels, *figures, *[""] * remark]
+        self._headings = [*labels, *figures, ""] if remark else [*labels, *figures]
         self._figures = range(len(labels), len(labels) + len(figures))
         self._spare = [self._headings.index(heading) for heading in spare]
         self._rows: list[tuple[list[Text], str]] = []

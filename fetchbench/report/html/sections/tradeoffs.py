@@ -7,8 +7,8 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
-from fetchbench.report.figures import count, dollars, duration
 from fetchbench.report.html.charts import Scatter, scatter
+from fetchbench.report.numbers import count, dollars, duration
 from fetchbench.report.summary import score_of
 
 

@@ -11,8 +11,7 @@ from fetchbench.grade.rows import mean
 from fetchbench.grade.scorecard import Cell, Row
 from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import missing_facts, title_of
-from fetchbench.report.formulas import not_a_formula
-from fetchbench.report.terminal.screen import inert
+from fetchbench.report.inertness import inert, not_a_formula
 
 # The same whatever boards a run has, so that the files of many runs can be read as one.
 _COLUMNS = (

@@ -1,8 +1,7 @@
 """The report as Markdown, short enough for a README or a CI summary."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Board
@@ -10,22 +9,19 @@ from fetchbench.grade.diagnostics import BoardFindings
 from fetchbench.grade.diagnostics.causes import CAUSES
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
+from fetchbench.report.costs import cost_cells, cost_summary
 from fetchbench.report.excerpts import title_of
-from fetchbench.report.figures import count, duration, percent, percent_range
-from fetchbench.report.lanes.markdown import lane_blocks
+from fetchbench.report.markdown.lanes import lane_blocks
+from fetchbench.report.markdown.outside import outside_blocks
+from fetchbench.report.markdown.syntax import bold, bullets, escaped, pipe_table
+from fetchbench.report.numbers import count, duration, percent, percent_range
 from fetchbench.report.outside import outside_topics
-from fetchbench.report.outside_markdown import outside_blocks
 from fetchbench.report.remarks import other_scores, remarks_on, uneven_warning
 from fetchbench.report.summary import PRACTICE_NOTICE, Summary, extent
-from fetchbench.report.terminal.costs import cost_cells, cost_summary
-from fetchbench.report.terminal.screen import one_line
 from fetchbench.store.plan import Item
 from fetchbench.wording import counted
 
 _MOST_LISTED = 20
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-# Markup, and the parts of a URL or an address by which renderers make it a link.
-_ACTIVE = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
 
 
 def markdown_report(report: Report) -> Iterator[str]:
@@ -34,7 +30,7 @@ def markdown_report(report: Report) -> Iterator[str]:
 
 def _blocks(report: Report) -> Iterator[str]:
     card = report.card
-    yield f"## fetchbench: {Summary(card, _text).headline()}"
+    yield f"## fetchbench: {Summary(card, escaped).headline()}"
     if card.run.manifest.practice:
         yield f"> {PRACTICE_NOTICE}"
     if report.diagnostics:
@@ -43,25 +39,25 @@ def _blocks(report: Report) -> Iterator[str]:
     for name, rows in card.boards.items():
         board = BOARDS[name]
         yield f"### {board.title}"
-        yield " ".join(Summary(card, _bold).in_brief(board))
+        yield " ".join(Summary(card, bold).in_brief(board))
         if warning := uneven_warning(board, report.whole.boards[name]):
             yield warning
         if findings := report.diagnostics.get(name):
             yield _scores(board, [row for row in rows if row.measured], findings)
         if notes := list(_notes(rows, findings)):
-            yield _bullets(notes)
-    yield from lane_blocks(card, _text)
+            yield bullets(notes)
+    yield from lane_blocks(card)
     samples: list[Item] = [*card.questions, *card.pages]
     if report.public and samples:
         yield "### Public samples"
-        yield _bullets([f"{_bold(item.id)}: {_text(title_of(item))}" for item in samples])
-    yield from outside_blocks(outside_topics(report.whole, report.outside), _text)
+        yield bullets([f"{bold(item.id)}: {escaped(title_of(item))}" for item in samples])
+    yield from outside_blocks(outside_topics(report.whole, report.outside))
     yield "### The run"
-    yield _bullets(list(_about(report)))
+    yield bullets(_about(report))
     if card.dropped:
         yield "Left out of every score:"
-        dropped = [f"{_bold(d.id)} ({d.verdict}): {_text(d.reason)}" for d in card.dropped]
-        yield _bullets(_at_most(dropped))
+        dropped = [f"{bold(d.id)} ({d.verdict}): {escaped(d.reason)}" for d in card.dropped]
+        yield bullets(_at_most(dropped))
 
 
 def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
@@ -72,7 +68,7 @@ def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
         scores = row.scores or {}
         lines.append(
             [
-                _text(row.provider) + (" (reference)" if row.reference else ""),
+                escaped(row.provider) + (" (reference)" if row.reference else ""),
                 f"**{percent(scores[first])}**",
                 percent_range((row.intervals or {})[first]),
                 percent(findings.rows[row.provider].chance_floor),
@@ -83,17 +79,17 @@ def _scores(board: Board, rows: Sequence[Row], findings: BoardFindings) -> str:
                 _priced(cost_cells(row.cost)[0]),
             ]
         )
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return pipe_table(lines)
 
 
 def _notes(rows: Sequence[Row], findings: BoardFindings | None) -> Iterator[str]:
     for row in rows:
         if row.reason:
-            yield f"{_bold(row.provider)} was not measured: {_text(row.reason.rstrip('.'))}."
-        elif findings and (remarks := [*_misses(row, findings), *map(_text, remarks_on(row))]):
-            yield f"{_bold(row.provider)}: {'; '.join(remarks)}."
+            yield f"{bold(row.provider)} was not measured: {escaped(row.reason.rstrip('.'))}."
+        elif findings and (remarks := [*_misses(row, findings), *map(escaped, remarks_on(row))]):
+            yield f"{bold(row.provider)}: {'; '.join(remarks)}."
     if findings and findings.suspect_keys:
-        suspects = ", ".join(_at_most([_text(id) for id in findings.suspect_keys]))
+        suspects = ", ".join(_at_most([escaped(id) for id in findings.suspect_keys]))
         yield f"Suspect keys, which every provider missed: {suspects}."
 
 
@@ -112,28 +108,16 @@ def _about(report: Report) -> Iterator[str]:
         yield f"Cost: {_priced(cost_summary(card.rows))}"
     if mirrors := card.run.manifest.settings.mirrors:
         yield f"Our own reads used {counted(len(mirrors), 'mirror')}."
-    yield from (f"Take care: {_text(warning)}" for warning in card.warnings)
+    yield from (f"Take care: {escaped(warning)}" for warning in card.warnings)
     yield f"Run `{card.run.id}`, signature `{card.signature}`."
 
 
 def _at_most(items: Sequence[str]) -> list[str]:
-    rest = len(items) - _MOST_LISTED
-    return [*items[:_MOST_LISTED], *([f"and {rest:,} more"] if rest > 0 else [])]
-
-
-def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
+    if len(items) <= _MOST_LISTED:
+        return list(items)
+    return [*items[:_MOST_LISTED], f"and {len(items) - _MOST_LISTED:,} more"]
 
 
 def _priced(text: str) -> str:
     """Two tildes would strike through what lies between them."""
     return text.replace("~", "≈")
-
-
-def _bold(text: str) -> str:
-    return f"**{_text(text)}**"
-
-
-def _text(text: str) -> str:
-    """Never at the start of a line, where more characters have a meaning."""
-    return _ACTIVE.sub(r"\\\g<0>", one_line(text).strip()).translate(_ENTITIES)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fetchbench.grade.scorecard import Cost, Row
-from fetchbench.report.figures import NOT_APPLICABLE, dollars
+from fetchbench.report.numbers import NOT_APPLICABLE, dollars
 from fetchbench.wording import counted
 
 COST_HEADINGS = ("per 1k", "per full")

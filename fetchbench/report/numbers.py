@@ -11,8 +11,10 @@ def percent(share: float | None) -> str:
     """Never 0% or 100% unless it is so."""
     if share is None:
         return NOT_APPLICABLE
-    points = round(share * 100)
-    return f"{min(max(points, 1), 99) if 0 < share < 1 else points}%"
+    rounded = round(share * 100)
+    if 0 < share < 1:
+        rounded = min(max(rounded, 1), 99)
+    return f"{rounded}%"
 
 
 def duration(milliseconds: float | None) -> str:
@@ -36,17 +38,19 @@ def count(number: float | None) -> str:
 
 def points(gap: float) -> str:
     """A difference between two shares."""
-    return (
-        f"{gap * 100:.1f} points" if 0 < abs(gap) < 0.0095 else counted(round(gap * 100), "point")
-    )
+    if 0 < abs(gap) < 0.0095:  # under one point, even when rounded
+        return f"{gap * 100:.1f} points"
+    return counted(round(gap * 100), "point")
 
 
 def percent_range(interval: tuple[float, float] | None) -> str:
     return f"{interval[0] * 100:.0f}–{interval[1]:.0%}" if interval else NOT_APPLICABLE
 
 
-def signed(gap: float) -> str:
+def signed(gap: float | None) -> str:
     """A difference between two shares, in points."""
+    if gap is None:
+        return NOT_APPLICABLE
     return f"{gap * 100:+z.1f}".replace("-", "−") if gap else "0"
 
 

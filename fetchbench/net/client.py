@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import AsyncIterable
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 from urllib.request import getproxies
 
 import httpx
@@ -46,6 +46,43 @@ class Request(Struct, frozen=True):
     step: str = ""
 
 
+class _Attempt:
+    """How far a request has got, so that one which fails is recorded up to that point."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.status: int | None = None
+        self.headers: dict[str, str] = {}
+        self.body: Blob | None = None
+        self.began = time.perf_counter()
+        self.sent: float | None = None
+        self.ended: float | None = None
+
+    async def trace(self, event: str, _: object) -> None:
+        """Latency starts when the request is written: after any queue, DNS, TCP and TLS."""
+        if event.endswith("send_request_headers.started"):
+            self.sent = time.perf_counter()
+
+    def as_exchange(self, error: WireError | None = None, detail: str = "") -> Exchange:
+        request = self.request
+        ended = self.ended or time.perf_counter()
+        sent = self.sent or ended
+        return Exchange(
+            method=request.method,
+            url=request.url,
+            request_headers=request.headers,
+            request=None if request.body is None else Blob(request.body),
+            status=self.status,
+            headers=self.headers,
+            body=self.body,
+            error=error,
+            detail=detail,
+            latency_ms=round((ended - sent) * 1000, 1),
+            connect_ms=round((sent - self.began) * 1000, 1),
+            step=request.step,
+        )
+
+
 class Client:
     """Each request gets a pool of one connection: a shared pool costs several times the CPU."""
 
@@ -76,40 +113,26 @@ class Client:
         self, request: Request, *, deadline: float, max_bytes: int, address: str = ""
     ) -> Exchange:
         """`deadline` is on the event loop's clock. `address` pins the host to a checked IP."""
-        clock, reply = _Clock(), dict[str, Any]()
+        attempt = _Attempt(request)
         try:
             async with asyncio.timeout_at(deadline):
-                await self._exchange(request, address, max_bytes, clock, reply)
+                await self._make(attempt, address, max_bytes)
         except TimeoutError:
-            connected = clock.sent is not None
-            reply["error"] = "timeout" if connected else "connect"
-            reply["detail"] = "timeout" if connected else "no connection (timeout)"
+            if attempt.sent is None:
+                return attempt.as_exchange("connect", "no connection (timeout)")
+            return attempt.as_exchange("timeout", "timeout")
         except TooLarge:
-            reply |= {"error": "too_large", "detail": over_the_cap(max_bytes)}
+            return attempt.as_exchange("too_large", over_the_cap(max_bytes))
         except Exception as error:
-            reply["error"], reply["detail"] = _classify(error)
-        return Exchange(
-            method=request.method,
-            url=request.url,
-            request_headers=request.headers,
-            request=None if request.body is None else Blob(request.body),
-            step=request.step,
-            **clock.figures(),
-            **reply,
-        )
+            return attempt.as_exchange(*_classify(error))
+        return attempt.as_exchange()
 
-    async def _exchange(
-        self,
-        request: Request,
-        address: str,
-        max_bytes: int,
-        clock: "_Clock",
-        reply: dict[str, Any],
-    ) -> None:
+    async def _make(self, attempt: _Attempt, address: str, max_bytes: int) -> None:
+        request = attempt.request
         url, proxy = httpx.URL(request.url), self.proxy_for(request.url)
         named = {name.lower() for name in request.headers}
         headers = {n: v for n, v in _DEFAULT_HEADERS.items() if n not in named} | request.headers
-        extensions: dict[str, Any] = {"trace": clock.note}
+        extensions: dict[str, object] = {"trace": attempt.trace}
         if url.userinfo and "authorization" not in named:
             headers["authorization"] = _basic_auth(url.username, url.password)
         pool = (url.scheme, url.netloc.decode(), address)
@@ -125,11 +148,11 @@ class Client:
         transport = self._take(pool, proxy)
         try:
             response = await transport.handle_async_request(outgoing)
-            reply |= {"status": response.status_code, "headers": _header_table(response)}
+            attempt.status, attempt.headers = response.status_code, _header_table(response)
             chunks = cast("AsyncIterable[bytes]", response.stream)
             try:
-                reply["body"] = Blob(await read_body(chunks, reply["headers"], max_bytes))
-                clock.stop()
+                attempt.body = Blob(await read_body(chunks, attempt.headers, max_bytes))
+                attempt.ended = time.perf_counter()
             finally:
                 await response.aclose()
         except BaseException:
@@ -176,30 +199,6 @@ class Client:
     def _no_tls(self) -> ssl.SSLContext:
         """Trusts nobody, and spares plain HTTP the loading of certificates."""
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-class _Clock:
-    """Latency starts when the request is written: after any queue, DNS, TCP and TLS."""
-
-    def __init__(self) -> None:
-        self.began = time.perf_counter()
-        self.sent: float | None = None
-        self.ended: float | None = None
-
-    async def note(self, event: str, _: object) -> None:
-        if event.endswith("send_request_headers.started"):
-            self.sent = time.perf_counter()
-
-    def stop(self) -> None:
-        self.ended = time.perf_counter()
-
-    def figures(self) -> dict[str, Any]:
-        ended = self.ended or time.perf_counter()
-        sent = self.sent or ended
-        return {
-            "latency_ms": round((ended - sent) * 1000, 1),
-            "connect_ms": round((sent - self.began) * 1000, 1),
-        }
 
 
 def _basic_auth(user: str, password: str) -> str:

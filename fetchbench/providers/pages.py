@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import msgspec
 
@@ -16,6 +16,7 @@ from fetchbench.net.browser import (
     Rendering,
     find_browser,
 )
+from fetchbench.net.browser.rendering import Until
 from fetchbench.net.client import Client
 from fetchbench.net.fetcher import Mirrors, PageFetcher
 from fetchbench.net.redaction import redacted, redacted_text
@@ -94,21 +95,35 @@ class PageReader:
             hops = await self.fetcher.fetch(self._secrets.restore_origin(url), deadline)
             return await self.page_of(url, hops)
 
-    async def render(self, url: str, **options: Any) -> Page:
-        """With the browser alone. `options` are those of `Browser.render`."""
+    async def render(
+        self,
+        url: str,
+        *,
+        deadline: float | None = None,
+        screenshot: bool = False,
+        until: Until | None = None,
+    ) -> Page:
+        """With the browser alone. `Browser.render` explains the options."""
+        deadline = deadline or self.settings.page_timeout + self._waits.get(url, 0)
         async with self.fetcher.turn_of(url):
-            deadline = self.settings.page_timeout + self._waits.get(url, 0)
-            rendering = await self.visit(url, **{"deadline": deadline} | options)
+            rendering = await self.visit(url, deadline=deadline, screenshot=screenshot, until=until)
         page = await self.page_of(url, [exchange_of(url, rendering)])
-        screenshot = Blob(rendering.screenshot) if rendering.screenshot else None
-        return msgspec.structs.replace(page, screenshot=screenshot)
+        picture = Blob(rendering.screenshot) if rendering.screenshot else None
+        return msgspec.structs.replace(page, screenshot=picture)
 
-    async def visit(self, url: str, **options: Any) -> Rendering:
+    async def visit(
+        self, url: str, *, deadline: float, screenshot: bool = False, until: Until | None = None
+    ) -> Rendering:
         if self.browser is None:
             raise BrowserUnavailable(self.why_no_browser)
-        real = self._secrets.restore_origin(url)
-        wait, max_bytes = self._waits.get(url, 0), self.settings.max_page_bytes
-        return await self.browser.render(real, wait=wait, max_bytes=max_bytes, **options)
+        return await self.browser.render(
+            self._secrets.restore_origin(url),
+            deadline=deadline,
+            wait=self._waits.get(url, 0),
+            screenshot=screenshot,
+            max_bytes=self.settings.max_page_bytes,
+            until=until,
+        )
 
     async def page_of(self, url: str, hops: list[Exchange]) -> Page:
         """Reduce the last hop, and say whether it is the page."""

@@ -12,8 +12,9 @@ from fetchbench.match import regex_error
 from fetchbench.model import Question, TruthPage
 from fetchbench.urls import is_web_url
 from fetchbench.workspace.fields import FieldPath, Mistake, did_you_mean, tidy
-from fetchbench.workspace.files import display_path, parse_toml, read_text
+from fetchbench.workspace.files import display_path, read_text
 from fetchbench.workspace.layout import Layout
+from fetchbench.workspace.toml import parse_toml
 
 Entry = TypeVar("Entry", Question, TruthPage)
 Table = dict[str, Any]

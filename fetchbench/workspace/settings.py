@@ -10,11 +10,12 @@ from fetchbench.errors import InputError
 from fetchbench.urls import is_web_url
 from fetchbench.workspace.decision import DecisionRule
 from fetchbench.workspace.fields import convert, did_you_mean
-from fetchbench.workspace.files import display_path, read_toml
+from fetchbench.workspace.files import display_path
 from fetchbench.workspace.secrets import Secrets
 from fetchbench.workspace.specs import AnySpec, load_spec
 from fetchbench.workspace.specs.base import Count, Seconds
 from fetchbench.workspace.specs.lane import spread_lanes
+from fetchbench.workspace.toml import read_toml
 
 _MEGABYTE = 2**20
 _PAGE_TIMEOUT = 30.0

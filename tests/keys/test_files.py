@@ -1,7 +1,8 @@
 import pytest
 
 from fetchbench.errors import InputError
-from fetchbench.workspace.files import read_text, read_toml
+from fetchbench.workspace.files import read_text
+from fetchbench.workspace.toml import read_toml
 
 TEXT = 'price = "€12 at the “café”"\nnext = 1\n'
 

@@ -88,8 +88,8 @@ async def truth_from_browser(
 
     async def look(page: TruthPage) -> Finding:
         wanted = () if renew else page.phrases
-        patience = {"deadline": HEADED_SECONDS, "until": partial(_is_through, wanted)}
-        render = await reader.render(page.url, screenshot=True, **(patience if headed else {}))
+        deadline, until = (HEADED_SECONDS, partial(_is_through, wanted)) if headed else (None, None)
+        render = await reader.render(page.url, deadline=deadline, screenshot=True, until=until)
         finding = await _settle(workspace, reader, page, render, renew=renew)
         progress.advance(_STAGE)
         return finding

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fetchbench.net.addresses import AddressPolicy, RefusedAddress, origin_of
 from fetchbench.net.browser.find import INSTALL_HINT, BrowserUnavailable
 from fetchbench.net.browser.gate import Gate
-from fetchbench.net.browser.rendering import Order, Rendering
+from fetchbench.net.browser.rendering import Order, Rendering, Until
 from fetchbench.version import __version__
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Browser:
         wait: float = 0,
         screenshot: bool = False,
         max_bytes: int,
-        until: Callable[[str], bool] | None = None,
+        until: Until | None = None,
     ) -> Rendering:
         """Load a page and read it once it has settled. Raises only BrowserUnavailable.
 

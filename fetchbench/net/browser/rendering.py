@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from fetchbench.model import Unreadable
 
+Until = Callable[[str], bool]  # whether this HTML is the page that is waited for
+
 
 class Order(Struct, frozen=True):
     """The arguments of `Browser.render`, with the URL already mirrored."""
@@ -15,7 +17,7 @@ class Order(Struct, frozen=True):
     wait: float
     screenshot: bool
     max_bytes: int
-    until: Callable[[str], bool] | None
+    until: Until | None
 
 
 class Rendering(Struct, frozen=True):

@@ -12,8 +12,8 @@ from fetchbench.grade.boards import BOARDS
 from fetchbench.grade.boards.board import Score
 from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.rows import mean
-from fetchbench.grade.scorecard import SIGNIFICANCE, Interval, Row, Scorecard
-from fetchbench.grade.stats import holm
+from fetchbench.grade.scorecard import SIGNIFICANCE, Row, Scorecard
+from fetchbench.grade.stats import Interval, holm
 from fetchbench.model import TruthPage
 from fetchbench.store.plan import Item
 from fetchbench.store.records import BoardName

@@ -6,10 +6,11 @@ from datetime import date, datetime
 from msgspec import Struct
 
 from fetchbench.grade.boards import BOARDS
-from fetchbench.grade.scorecard import Interval, Scorecard, Scores
+from fetchbench.grade.scorecard import Scorecard, Scores
+from fetchbench.grade.stats import Interval
 from fetchbench.store.records import BoardName
 
-FRESH_FOR_DAYS = 90
+_FRESH_FOR_DAYS = 90
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -82,11 +83,11 @@ def history_of(cards: Iterable[Scorecard]) -> History:
 
 
 def age_warning(measured: date, today: date, which: str = "The latest run") -> str | None:
-    if (days := (today - measured).days) <= FRESH_FOR_DAYS:
+    if (days := (today - measured).days) <= _FRESH_FOR_DAYS:
         return None
     return (
         f"{which} is {days} days old ({measured}). Providers and pages change, so a score "
-        f"over {FRESH_FOR_DAYS} days old should be measured again before anyone relies on it."
+        f"over {_FRESH_FOR_DAYS} days old should be measured again before anyone relies on it."
     )
 
 

@@ -6,13 +6,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from fetchbench.grade.lanes.findings import LaneAnalysis
+from fetchbench.grade.stats import Interval
 from fetchbench.model import Question, TruthPage, Verdict
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.records import BoardName, Call
 
 Scores = dict[str, float | None]
-Interval = tuple[float, float]
 
 SIGNIFICANCE = 0.05  # an adjusted p under this tells two scores apart
 

@@ -1,10 +1,7 @@
-import random
-import statistics
-
 import pytest
 from pytest import approx
 
-from fetchbench.grade.stats import mean_interval, median_interval, ratio_interval
+from fetchbench.grade.stats import mean_interval
 from fetchbench.grade.stats.student import t_critical
 
 
@@ -41,28 +38,3 @@ def test_a_perfect_score_is_still_uncertain():
 
 def test_too_little_data_gives_no_interval():
     assert mean_interval([], binary=True) is None
-    assert median_interval([412]) is None
-    assert ratio_interval([1], [1]) is None
-    assert ratio_interval([1] * 20, [1] + [0] * 19) is None  # 36% of resamples hold no pass
-
-
-def plain_bootstrap(rows, statistic):
-    rng = random.Random(0)
-    drawn = sorted(statistic(rng.choices(rows, k=len(rows))) for _ in range(4000))
-    return drawn[100], drawn[-101]
-
-
-@pytest.mark.parametrize("n", [2, 9, 45, 100])
-def test_median_agrees_with_a_plain_bootstrap(n):
-    values = random.Random(n).sample(range(n), n)
-    assert median_interval(values) == approx(plain_bootstrap(values, statistics.median), abs=1)
-
-
-@pytest.mark.parametrize("n", [23, 64, 150])
-def test_ratio_agrees_with_a_plain_bootstrap(n):
-    rng = random.Random(n)
-    rows = [(rng.uniform(0.001, 0.02), rng.random() < 0.7) for _ in range(n)]
-    low, high = plain_bootstrap(rows, lambda r: sum(c for c, _ in r) / sum(ok for _, ok in r))
-    found = ratio_interval(*zip(*rows, strict=True))
-    assert found == approx((low, high), abs=0.06 * (high - low))
-    assert ratio_interval(*zip(*reversed(rows), strict=True)) == found

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from fetchbench.grade.scorecard import Interval, Scores
+from fetchbench.grade.scorecard import Scores
+from fetchbench.grade.stats import Interval
 from fetchbench.store.records import BoardName
 
 

@@ -5,18 +5,16 @@ used: `+ - * /`, `sqrt` and `fsum`. Float powers, `exp` and `atan` vary with the
 built-in `sum` of floats with Python's version. Chance comes from a hash of a fixed seed.
 """
 
-from fetchbench.grade.stats.bootstrap import median_interval, ratio_interval
-from fetchbench.grade.stats.intervals import mean_interval
+from fetchbench.grade.stats.intervals import Interval, mean_interval
 from fetchbench.grade.stats.paired import Comparison, compare, holm
 from fetchbench.grade.stats.power import detectable_gap, questions_needed
 
 __all__ = [
     "Comparison",
+    "Interval",
     "compare",
     "detectable_gap",
     "holm",
     "mean_interval",
-    "median_interval",
     "questions_needed",
-    "ratio_interval",
 ]

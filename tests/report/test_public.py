@@ -54,4 +54,6 @@ def test_a_pattern_cannot_quote_its_surroundings(bench, server):
 
 def test_a_note_that_names_questions_is_withheld(written):
     assert "SECRET-id-" in written("json")["boards"]["search"][0]["notes"][-1]
-    assert written("json", "--public")["boards"]["search"][0]["notes"] == []
+    assert written("json", "--public")["boards"]["search"][0]["notes"] == [
+        "some questions were too long for its cap, and were sent whole"
+    ]

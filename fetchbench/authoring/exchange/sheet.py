@@ -8,7 +8,6 @@ import re
 import tomllib
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
 
 import msgspec
 
@@ -108,7 +107,7 @@ def read_date(text: str) -> str:
     raise ValueError(f"({text}) {cause}. Write it in the form 2026-11-07.")
 
 
-def _read_cell(field: str, cell: str, quote: str) -> Any:
+def _read_cell(field: str, cell: str, quote: str) -> object:
     text = _TERMINAL_LITTER.sub("", cell).strip()
     if field in _DATES:
         return read_date(text)
@@ -118,9 +117,8 @@ def _read_cell(field: str, cell: str, quote: str) -> Any:
         return ""
     if field in ("source", "also") and isinstance(cell, Link) and "://" not in text:
         return cell.target
-    if field in (*FACT_FIELDS, "quote") and (
-        cause := _doubt(cell, quote if field != "quote" else "")
-    ):
+    witness = "" if field == "quote" else quote  # a quote cannot vouch for itself
+    if field in (*FACT_FIELDS, "quote") and (cause := _doubt(cell, witness)):
         raise ValueError(
             f'({text}) {cause}. Type the value again as ["value"], or in a cell formatted as text.'
         )
@@ -128,7 +126,7 @@ def _read_cell(field: str, cell: str, quote: str) -> Any:
     return read_listed(field, text) if field in _SEPARATORS else text
 
 
-def read_listed(field: str, text: str) -> list[Any]:
+def read_listed(field: str, text: str) -> list[object]:
     """The items of a field that takes a list: written as in a key, or else one to a line."""
     if _KEY_SYNTAX.match(text):
         value = _read_key_syntax(text)
@@ -143,7 +141,7 @@ def _doubt(cell: str, quote: str) -> str | None:
     return None if cause and find_fact(str(cell), quote) else cause
 
 
-def _read_key_syntax(text: str) -> Any:
+def _read_key_syntax(text: str) -> object:
     with contextlib.suppress(ValueError, RecursionError):
         return json.loads(text, parse_float=str, parse_int=str)
     try:
@@ -163,16 +161,16 @@ def write_csv(questions: Iterable[Question]) -> str:
     return output.getvalue()
 
 
-def _write_cell(field: str, value: Any) -> str:
+def _write_cell(field: str, value: object) -> str:
     """Facts are always a quoted list, which no spreadsheet takes for a number or a date."""
     if not isinstance(value, str):
         return toml_value(value)
     if field == "skip" and _NO_SKIP.fullmatch(value):
         return f"{value}."  # or else it would come back as a question in use
     cell = not_a_formula(value)
-    with contextlib.suppress(ValueError):
-        if field not in _SEPARATORS or (
-            _read_cell(field, cell, "") == [value] and "\r" not in cell
-        ):
+    if field not in _SEPARATORS:
+        return cell
+    with contextlib.suppress(ValueError):  # plain only if it would come back as the same one item
+        if _read_cell(field, cell, "") == [value] and "\r" not in cell:
             return cell
     return toml_value([value])

@@ -64,7 +64,8 @@ class Reread:
     def can_show_source(self) -> bool:
         """Not if the question has none, or if the results came without URLs."""
         urls = self.mark.urls
-        return isinstance(self.item, Question) and bool(self.item.source) and any(urls or [True])
+        has_source = isinstance(self.item, Question) and bool(self.item.source)
+        return has_source and (not urls or any(urls))
 
     @cached_property
     def source_rank(self) -> int | None:

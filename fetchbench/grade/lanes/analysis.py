@@ -17,8 +17,8 @@ from fetchbench.store import Run
 from fetchbench.workspace.decision import DecisionRule
 from fetchbench.workspace.specs.lane import NONE, LaneSpec
 
-SEARCH_COUNTS = ("0", "1", "2", "3", "4", "5+")
-AGES = ("up to a week", "up to a month", "up to 3 months", "up to a year", "over a year")
+_SEARCH_COUNTS = ("0", "1", "2", "3", "4", "5+")
+_AGES = ("up to a week", "up to a month", "up to 3 months", "up to a year", "over a year")
 _OLDEST_DAYS = (7, 31, 92, 366)
 
 
@@ -98,10 +98,10 @@ def _by_searches(row: Row) -> tuple[Slice, ...]:
     groups: dict[int, list[float | None]] = {}
     for mark in row.marks:
         if mark.answered:
-            searches = min(mark.details["searches"], len(SEARCH_COUNTS) - 1)
+            searches = min(mark.details["searches"], len(_SEARCH_COUNTS) - 1)
             groups.setdefault(searches, []).append(mark.scores["full"])
     return tuple(
-        Slice(label=SEARCH_COUNTS[searches], n=len(scores), full=mean(scores))
+        Slice(label=_SEARCH_COUNTS[searches], n=len(scores), full=mean(scores))
         for searches, scores in sorted(groups.items())
     )
 
@@ -115,7 +115,7 @@ def _by_age(row: Row, unaided: Row | None) -> tuple[Slice, ...]:
     before = unaided.cells if unaided else {}
     return tuple(
         Slice(
-            label=AGES[age],
+            label=_AGES[age],
             n=len(cells),
             full=mean(map(_full, cells)),
             gain=mean(_full(c) - _full(before[c.item.id]) for c in cells if c.item.id in before),

@@ -1,7 +1,7 @@
 """Laying out charts. Every coordinate is a share of the plot, from its top left corner."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 from fetchbench.report.numbers import percent
@@ -84,7 +84,7 @@ def _scale(low: float, high: float) -> tuple[list[float], Callable[[float], floa
     """From zero, unless the values span so much that only powers of ten can part them."""
     if low > 0 and high > 30 * low:
         first, last = floor(log10(low)), floor(log10(high)) + 1
-        powers = range(first, last + 1, -((first - last) // 4))
+        powers = range(first, last + 1, ceil((last - first) / 4))
         return [10.0**power for power in powers], lambda x: (log10(x) - first) / (last - first)
     unit = 10.0 ** floor(log10(high / 4))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size * 4 >= high)

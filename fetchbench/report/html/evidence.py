@@ -51,7 +51,9 @@ class Panel(NamedTuple):
 
 def outcome_of(report: Report, row: Row, id: str) -> str:
     cause = report.diagnostics[row.board].rows[row.provider].misses.get(id)
-    return CAUSES[cause] if cause else "read" if row.board == "blocked" else "all facts"
+    if cause:
+        return CAUSES[cause]
+    return "read" if row.board == "blocked" else "all facts"
 
 
 class Panels:

@@ -67,10 +67,9 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         console.print(
             shown(row.provider, "bold") + shown(f": not measured: {row.reason}", "yellow")
         )
-        calls = (
-            c for c in run.made if (c.provider, c.board, c.id) == (row.provider, row.board, item.id)
-        )
-        for call in list(calls)[-1:]:
+        wanted = row.provider, row.board, item.id
+        calls = (c for c in reversed(run.made) if (c.provider, c.board, c.id) == wanted)
+        if call := next(calls, None):
             raw = call.exchanges[-1].read()[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")
             console.print(indented(f"Its reply began: {raw}" if raw else "No reply.", style="dim"))
     elif cell := row.cells.get(item.id):
@@ -85,8 +84,10 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
 
 
 def _heading(row: Row, mark: Mark, rollouts: int) -> Text:
-    parts: list[str] = [] if row.board == "blocked" else [row.board]  # it reads as an outcome
-    parts += [f"rollout {mark.call.rollout + 1}"] if rollouts > 1 else []
+    # The word "blocked" would read as the call's outcome.
+    parts: list[str] = [] if row.board == "blocked" else [row.board]
+    if rollouts > 1:
+        parts.append(f"rollout {mark.call.rollout + 1}")
     parts += [f"{s.name} {percent(mark.scores[s.name])}" for s in BOARDS[row.board].scores]
     parts.append(duration(mark.call.latency_ms))
     return shown(row.provider, "bold") + Text(f"  {', '.join(parts)}", "dim")
@@ -109,13 +110,13 @@ def _print_mark(console: Console, run: Run, mark: Mark, facts: Sequence[Fact]) -
         label = Text("found  ", "green") if span else Text("missed ", "red")
         console.print(indented(label + shown(str(fact), "bold") + Text(where)))
         if span:
-            console.print(indented(in_context(results[span.result].graded_text, span), 9))
+            console.print(indented(_in_context(results[span.result].graded_text, span), 9))
         else:
             _print_nearest(console, fact, results[:K], ranked=ranked)
         if mark.on_pages and (on_page := mark.on_pages[number]):
             text = pages.text(without_fragment(mark.urls[on_page.result]))
             lead = Text(f"on page {on_page.result + 1}: ", "dim")
-            console.print(indented(lead + in_context(text, on_page), 9))
+            console.print(indented(lead + _in_context(text, on_page), 9))
 
 
 def _print_nearest(
@@ -131,7 +132,7 @@ def _print_nearest(
         rank, miss = min(misses, key=lambda each: each[1].reason == DIFFERS)
         span = Span(rank, miss.place.start, miss.place.end)
         lead = Text(f"nearest{f', in result {rank + 1}' if ranked else ''}: ", "dim")
-        console.print(indented(lead + in_context(results[rank].graded_text, span, "yellow"), 9))
+        console.print(indented(lead + _in_context(results[rank].graded_text, span, "yellow"), 9))
         console.print(indented(f"refused: {miss.reason}", 9, "dim"))
 
 
@@ -145,7 +146,7 @@ def _print_results(console: Console, run: Run, mark: Mark) -> None:
         console.print(indented("No results.", style="dim"))
 
 
-def in_context(text: str, span: Span, colour: str = "green") -> Text:
+def _in_context(text: str, span: Span, colour: str = "green") -> Text:
     """The match is bracketed as well as coloured, for output that has no colour."""
     before, match, after = excerpt(text, span.start, span.end)
     return shown(before.lstrip()) + shown(f"«{match}»", f"bold {colour}") + shown(after.rstrip())

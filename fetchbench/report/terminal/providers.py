@@ -16,7 +16,7 @@ from fetchbench.report.trial import Seen, Trial
 from fetchbench.wording import counted
 
 _KINDS = ("search", "fetch", "answer", "docs", "agent")
-# In characters.
+# How many characters are shown.
 _OF_A_BODY, _OF_ONE_TEXT, _OF_EACH_RESULT = 2500, 1200, 180
 
 

@@ -13,7 +13,7 @@ from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.tables import Table
 from fetchbench.store.reviews import OPINIONS
 
-SHOWN_AT_FIRST = 2000  # characters of an answer
+_SHOWN_AT_FIRST = 2000  # characters of an answer
 
 
 def print_reviews(console: Console, rows: Sequence[Row]) -> None:
@@ -39,6 +39,6 @@ def print_for_review(console: Console, answer: Answer, place: int, total: int) -
         if entries:
             console.print(Text(f"{label:<7}", "dim") + shown("; ".join(map(str, entries))))
     console.print("answer", style="dim")
-    console.print(indented(Text(inert(answer.text[:SHOWN_AT_FIRST].strip()))))
-    if (unseen := len(answer.text) - SHOWN_AT_FIRST) > 0:
+    console.print(indented(Text(inert(answer.text[:_SHOWN_AT_FIRST].strip()))))
+    if (unseen := len(answer.text) - _SHOWN_AT_FIRST) > 0:
         console.print(f"  and {unseen:,} more characters: m shows them all", style="yellow")

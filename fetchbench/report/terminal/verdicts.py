@@ -27,10 +27,10 @@ def print_verdicts(
     """Only those with something to say."""
     for question, verdict in zip(questions, verdicts, strict=True):
         if verdict.verdict not in ("exact", "facts") or verdict.warnings:
-            print_verdict(console, question, verdict)
+            _print_verdict(console, question, verdict)
 
 
-def print_verdict(console: Console, question: Question, verdict: Verdict) -> None:
+def _print_verdict(console: Console, question: Question, verdict: Verdict) -> None:
     label = Text(f"{verdict.verdict:<11}", _STYLES.get(verdict.verdict, "dim"))
     console.print(label + shown(question.id, "bold"))
     if verdict.verdict in _STYLES:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from fetchbench.grade.scorecard import Dropped
+from fetchbench.match.verdict import MANUAL_DAYS
 from fetchbench.model import Verdict
 from fetchbench.report.contents import Report
 
@@ -10,7 +11,7 @@ _MEANINGS = {
     "exact": "The quote is on the page, word for word",
     "close": "The quote was slightly reworded, with every fact intact",
     "facts": "Every fact is on the page",
-    "manual": "The source cannot be read, and a person checked it within 90 days",
+    "manual": f"The source cannot be read, and a person checked it within {MANUAL_DAYS} days",
     "unverified": "No page states the answer",
     "failed": "A fact has changed or is missing",
     "unreadable": "The source could not be read",

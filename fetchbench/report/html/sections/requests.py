@@ -20,8 +20,8 @@ def view(report: Report) -> list[Request]:
     card = report.card
     calls: dict[str, Call] = {}
     for row in card.rows:
-        for cell in list(row.cells.values())[:1]:
-            calls.setdefault(row.provider, cell.marks[0].call)
+        if marks := row.marks:
+            calls.setdefault(row.provider, marks[0].call)
     if not report.public:
         for call in card.run.made:  # for those that were not measured
             calls.setdefault(call.provider, call)

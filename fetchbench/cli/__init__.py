@@ -1,6 +1,7 @@
 """The command line. A command's file is thin, and imports what is heavy only when it runs."""
 
 import errno
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -65,6 +66,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         mend_streams()
+        gc.set_threshold(20_000)  # at the default of 700, its pauses show in the latencies
         try:
             with stopping_cleanly(), _usage_errors():
                 return super().invoke(ctx)

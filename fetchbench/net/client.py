@@ -1,21 +1,19 @@
 """One HTTP request, timed. No redirect is followed, no cookie is kept and nothing is retried."""
 
 import asyncio
-import os
-import ssl
 import time
 from base64 import b64encode
-from collections import defaultdict
 from collections.abc import AsyncIterable
-from functools import cached_property
+from functools import lru_cache
 from typing import cast
 from urllib.request import getproxies
 
+import httpcore
 import httpx
 from msgspec import Struct
 
-from fetchbench.errors import InputError
 from fetchbench.net.bodies import ACCEPTED_ENCODINGS, Malformed, TooLarge, over_the_cap, read_body
+from fetchbench.net.connections import Connections, Route
 from fetchbench.net.proxies import choose_proxy
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
@@ -26,16 +24,24 @@ _DEFAULT_HEADERS = {
     "accept": "*/*",
     "accept-encoding": ACCEPTED_ENCODINGS,
 }
-# Many servers close an idle connection at 5 s. Sending just then would look like their fault.
-_ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=3)
-_MOST_IDLE_POOLS = 96  # well under macOS's default of 256 open files
-_ERRORS: tuple[tuple[type[Exception] | tuple[type[Exception], ...], WireError, str], ...] = (
-    ((httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError), "connect", "no connection"),
-    ((httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError), "setup", "not a valid URL"),
-    (httpx.LocalProtocolError, "setup", "not a valid request"),
-    (Malformed, "malformed", "malformed reply"),
-    ((httpx.TransportError, OSError), "dropped", "dropped connection"),
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_ERRORS: tuple[tuple[tuple[type[Exception], ...], WireError, str], ...] = (
+    (
+        (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError),
+        "connect",
+        "no connection",
+    ),
+    ((httpx.InvalidURL, UnicodeError), "setup", "not a valid URL"),
+    ((httpcore.LocalProtocolError,), "setup", "not a valid request"),
+    ((Malformed,), "malformed", "malformed reply"),
+    (
+        (httpcore.NetworkError, httpcore.ProtocolError, httpcore.TimeoutException, OSError),
+        "dropped",
+        "dropped connection",
+    ),
 )
+
+_parsed = lru_cache(maxsize=64)(httpx.URL)  # most providers are called at one URL throughout
 
 
 class Request(Struct, frozen=True):
@@ -84,29 +90,23 @@ class _Attempt:
 
 
 class Client:
-    """Each request gets a pool of one connection: a shared pool costs several times the CPU."""
-
     def __init__(self) -> None:
-        self._idle: dict[tuple[str, ...], list[httpx.AsyncHTTPTransport]] = defaultdict(list)
-        self._idle_count = 0
+        self._connections = Connections()
         self._proxies = getproxies()
 
     async def aclose(self) -> None:
-        pools, self._idle = self._idle, defaultdict(list)
-        for transport in (transport for idle in pools.values() for transport in idle):
-            await transport.aclose()
+        await self._connections.aclose()
 
     async def warm_up(self) -> None:
-        """Load what httpx loads at its first request, before anything is being timed."""
+        """Load what httpcore loads at its first request, before anything is being timed."""
         import anyio
 
         await anyio.lowlevel.checkpoint()
-        await httpx.AsyncHTTPTransport(verify=self._no_tls).aclose()
 
     def proxy_for(self, url: str) -> str | None:
         if not self._proxies:
             return None
-        parts = httpx.URL(url)
+        parts = _parsed(url)
         return choose_proxy(self._proxies, parts.scheme, parts.netloc.decode())
 
     async def send(
@@ -129,26 +129,23 @@ class Client:
 
     async def _make(self, attempt: _Attempt, address: str, max_bytes: int) -> None:
         request = attempt.request
-        url, proxy = httpx.URL(request.url), self.proxy_for(request.url)
-        named = {name.lower() for name in request.headers}
-        headers = {n: v for n, v in _DEFAULT_HEADERS.items() if n not in named} | request.headers
-        extensions: dict[str, object] = {"trace": attempt.trace}
-        if url.userinfo and "authorization" not in named:
-            headers["authorization"] = _basic_auth(url.username, url.password)
-        pool = (url.scheme, url.netloc.decode(), address)
-        if address and not proxy:
-            headers["host"], extensions["sni_hostname"] = pool[1], url.raw_host.decode()
-            url = url.copy_with(host=address)
-        encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
-        # A length copied from a sample request would be wrong for this body.
-        encoded = [pair for pair in encoded if pair[0].lower() != b"content-length"]
-        outgoing = httpx.Request(
-            request.method, url, headers=encoded, content=request.body, extensions=extensions
+        url, proxy = _parsed(request.url), self.proxy_for(request.url)
+        if url.scheme not in _DEFAULT_PORTS or not url.host:
+            raise httpx.InvalidURL("it must begin with http:// or https://")
+        host = address.encode() if address and not proxy else url.raw_host
+        port = url.port or _DEFAULT_PORTS[url.scheme]
+        route = Route(url.raw_scheme, host, port, url.raw_host.decode(), proxy)
+        outgoing = httpcore.Request(
+            request.method,
+            httpcore.URL(scheme=route.scheme, host=host, port=url.port, target=url.raw_path),
+            headers=_headers_for(request, url),
+            content=request.body,
+            extensions={"trace": attempt.trace} | ({} if proxy else {"sni_hostname": route.name}),
         )
-        transport = self._take(pool, proxy)
+        connection = await self._connections.take(route)
         try:
-            response = await transport.handle_async_request(outgoing)
-            attempt.status, attempt.headers = response.status_code, _header_table(response)
+            response = await connection.handle_async_request(outgoing)
+            attempt.status, attempt.headers = response.status, _header_table(response.headers)
             chunks = cast("AsyncIterable[bytes]", response.stream)
             try:
                 attempt.body = Blob(await read_body(chunks, attempt.headers, max_bytes))
@@ -156,58 +153,30 @@ class Client:
             finally:
                 await response.aclose()
         except BaseException:
-            await asyncio.shield(transport.aclose())
+            await asyncio.shield(connection.aclose())
             raise
-        await self._put_back(pool, transport)
+        await self._connections.put_back(route, connection)
 
-    def _take(self, pool: tuple[str, ...], proxy: str | None) -> httpx.AsyncHTTPTransport:
-        if idle := self._idle.get(pool):
-            self._idle_count -= 1
-            return idle.pop()
-        tls = self._tls if pool[0] == "https" or proxy else self._no_tls
-        try:
-            return httpx.AsyncHTTPTransport(verify=tls, limits=_ONE_CONNECTION, proxy=proxy)
-        except (ImportError, ValueError, httpx.InvalidURL):
-            raise InputError(
-                "The proxy named by HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used. Give an "
-                "http:// or https:// URL, or install socksio for a SOCKS proxy."
-            ) from None
 
-    async def _put_back(self, pool: tuple[str, ...], transport: httpx.AsyncHTTPTransport) -> None:
-        self._idle[pool] = [*self._idle.pop(pool, ()), transport]  # now the most recently used
-        self._idle_count += 1
-        if self._idle_count > _MOST_IDLE_POOLS:
-            stalest = self._idle.pop(next(iter(self._idle)))
-            self._idle_count -= len(stalest)
-            for old in stalest:
-                await old.aclose()
-
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        bundles = filter(os.environ.get, ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))
-        variable = next(bundles, None)
-        try:
-            if variable:
-                return ssl.create_default_context(cafile=os.environ[variable])
-            return httpx.create_ssl_context()
-        except OSError:
-            raise InputError(
-                f"{variable} does not name a readable file of certificates. Mend or unset it."
-            ) from None
-
-    @cached_property
-    def _no_tls(self) -> ssl.SSLContext:
-        """Trusts nobody, and spares plain HTTP the loading of certificates."""
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _headers_for(request: Request, url: httpx.URL) -> list[tuple[bytes, bytes]]:
+    """Ours, then the request's in their place, and a length that fits the body."""
+    ours = {"Host": url.netloc.decode(), **_DEFAULT_HEADERS}
+    if url.userinfo:
+        ours["authorization"] = _basic_auth(url.username, url.password)
+    by_name = {name.lower(): (name, value) for name, value in (ours | request.headers).items()}
+    by_name.pop("content-length", None)  # one copied from a sample request would be wrong
+    if request.body is not None or request.method in ("POST", "PUT", "PATCH"):
+        by_name["content-length"] = ("Content-Length", str(len(request.body or b"")))
+    return [(name.encode(), value.encode()) for name, value in by_name.values()]
 
 
 def _basic_auth(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
 
-def _header_table(response: httpx.Response) -> dict[str, str]:
+def _header_table(headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
     table: dict[str, str] = {}
-    for raw_name, raw_value in response.headers.raw:
+    for raw_name, raw_value in headers:
         name, value = raw_name.decode("latin-1").lower(), raw_value.decode("utf-8", "replace")
         joiner = "\n" if name == "set-cookie" else ", "
         table[name] = f"{table[name]}{joiner}{value}" if name in table else value
@@ -217,7 +186,7 @@ def _header_table(response: httpx.Response) -> dict[str, str]:
 def _classify(error: Exception) -> tuple[WireError, str]:
     for kinds, wire_error, words in _ERRORS:
         if isinstance(error, kinds):
-            # httpx quotes a header that it refuses, and the header may be a key.
-            cause = "check its headers" if kinds is httpx.LocalProtocolError else str(error)
+            # httpcore quotes a header that it refuses, and the header may be a key.
+            cause = "check its headers" if httpcore.LocalProtocolError in kinds else str(error)
             return wire_error, f"{words} ({cause or type(error).__name__})"
     raise error

@@ -133,7 +133,7 @@ class PageReader:
         if not last.error:
             content_type = last.headers.get("content-type")
             job = Job("page", last.read(), content_type, final_url, last.status, last.headers)
-            parsed = await self.parsers.parse(job)
+            parsed = await self.parsers.parse_untimed(job)
         problem, detail = _problem(last, parsed)
         summary = Reading(
             url=url,

@@ -10,9 +10,10 @@ from typing import Any
 import msgspec
 
 from fetchbench.errors import RunError
-from fetchbench.text.worker import LENGTH_BYTES, Job, Parsed
+from fetchbench.text.worker import LENGTH_BYTES, Job, Parsed, parse
 
 PARSE_SECONDS = 120.0
+_LARGEST_IN_PROCESS = 2**15
 
 
 class ParserPool:
@@ -24,6 +25,14 @@ class ParserPool:
     async def aclose(self) -> None:
         while self._idle:
             await _end(self._idle.pop())
+
+    async def parse_untimed(self, job: Job) -> Parsed:
+        """For when no call is being timed: a little text cannot hang, and is spared the trip."""
+        is_packed = b"%PDF-" in job.body[:1024] or job.body.startswith(b"\x1f\x8b")
+        if len(job.body) <= _LARGEST_IN_PROCESS and not is_packed:
+            with contextlib.suppress(Exception):  # a worker fails in the same way, and says so
+                return parse(job)
+        return await self.parse(job)
 
     async def parse(self, job: Job) -> Parsed:
         async with self._slots:

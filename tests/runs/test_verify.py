@@ -1,5 +1,6 @@
 """`verify`, over the wire. The finer points of quotes and facts are in tests/match."""
 
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -104,3 +105,19 @@ def test_a_mirror_is_read_in_place_of_its_prefix(bench, server):
     }
     bench.write([question("q", "https://docs.example/v1/old.html", "alpha")], mirrors=mirrors)
     assert bench.json("verify")["questions"][0]["verdict"] == "facts"
+
+
+def test_a_pdf_of_50_mb_is_read(bench, server):
+    padding = b"%" + b"x" * 1022 + b"\n"  # comments, after the objects so that no offset moves
+    body, marker, trailer = write_pdf(QUOTE, footer="").rpartition(b"startxref")
+    source = server.add("/big.pdf", Response(body + padding * 50 * 1024 + marker + trailer))
+    assert verdicts(bench, [question("q", source, "$12", quote=QUOTE)], exit=0)["q"][0] == "exact"
+
+
+def test_a_source_that_never_answers_costs_one_deadline(bench, server):
+    release = threading.Event()
+    questions = [question("q", server.add("/page", lambda _: release.wait(60) and ""), "alpha")]
+    try:
+        assert verdicts(bench, questions, exit=1, timeout=1)["q"][:2] == ("unreadable", "timeout")
+    finally:
+        release.set()

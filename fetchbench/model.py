@@ -61,6 +61,9 @@ class TruthPage(Struct, frozen=True, omit_defaults=True, kw_only=True):
 WallKind = Literal[
     "challenge", "captcha", "block", "rate_limit", "login", "consent", "soft_404", "js_shell"
 ]
+Unreadable = Literal["blocked", "gone", "needs_browser", "no_text", "too_large", "timeout", "error"]
+
+_PROBLEM_OF_WALL: dict[WallKind, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
 
 
 class Wall(Struct, frozen=True, omit_defaults=True):
@@ -71,12 +74,14 @@ class Wall(Struct, frozen=True, omit_defaults=True):
     vendor: str | None = None
     sure: bool = False  # a sure sign outranks facts found on the page; a weak one does not
 
+    @property
+    def problem(self) -> Unreadable:
+        """Why a page behind this wall is unreadable."""
+        return _PROBLEM_OF_WALL.get(self.kind, "blocked")
+
     def __str__(self) -> str:
         kind = self.kind.replace("js_shell", "empty shell").replace("_", " ")
         return f"{kind} ({self.vendor})" if self.vendor else kind
-
-
-Unreadable = Literal["blocked", "gone", "needs_browser", "no_text", "too_large", "timeout", "error"]
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

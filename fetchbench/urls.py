@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 _TRACKING = re.compile(
@@ -38,6 +39,7 @@ def is_on_domain(url: str, domains: Iterable[str]) -> bool:
     return any(f".{host_of(url)}".endswith(f".{host_of(domain)}") for domain in domains)
 
 
+@lru_cache(maxsize=8192)  # providers and rollouts return the same URLs
 def comparable(url: str) -> str:
     """The URL without its scheme, `www.`, fragment, trailing slash and tracking parameters."""
     url = url.strip()

@@ -27,9 +27,13 @@ def gist(text: str) -> str:
     return " ".join(folded.split()).rstrip("?.! ")
 
 
+def telling_words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS]
+
+
 def new_id(question: str, taken: Container[str]) -> str:
     """A readable id made of the question's first telling words."""
-    words = [word for word in re.findall(r"\w+", question.casefold()) if word not in FUNCTION_WORDS]
+    words = telling_words(question)
     stem = "-".join(words[:_ID_WORDS])[:_LONGEST_ID].rstrip("-") or "question"
     candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)

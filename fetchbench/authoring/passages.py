@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.authoring.naming import FUNCTION_WORDS, telling_words
 from fetchbench.authoring.weakness import holds, is_short, is_too_long
 from fetchbench.match import Haystack, values_in
+from fetchbench.match.verdict import page_haystack
 from fetchbench.model import Document, Fact
 
 _REACH = 300  # characters that a quote may run to on each side of what was found
@@ -24,11 +25,11 @@ def passages_with(fact: Fact, documents: Iterable[Document], question: str = "")
     passages = [
         _passage_around(document.text, match.start, match.end)
         for document in documents
-        for match in islice(Haystack(document.text, reduced=True).find_all(fact), _MOST_MATCHES)
+        for match in islice(page_haystack(document.text).find_all(fact), _MOST_MATCHES)
         if not any(start < match.end and match.start < end for start, end in document.struck)
     ]
-    asked = set(_telling_words(question))
-    return sorted(dict.fromkeys(passages), key=lambda p: -len(asked & set(_telling_words(p))))
+    asked = set(telling_words(question))
+    return sorted(dict.fromkeys(passages), key=lambda p: -len(asked & set(telling_words(p))))
 
 
 def quote_for(
@@ -49,7 +50,7 @@ def quote_for(
 
 def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], list[Fact]]:
     """The likeliest facts in a quote, and other candidates. None is given away by the question."""
-    asked = set(_telling_words(question))
+    asked = set(telling_words(question))
 
     def usable(wordings: Iterable[str]) -> list[Fact]:
         facts = (Fact((wording,)) for wording in dict.fromkeys(wordings))
@@ -59,7 +60,7 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
             if not is_too_long(fact)
             and holds(quote, fact)
             and not holds(question, fact)
-            and not asked.issuperset(_telling_words(fact.any[0]))
+            and not asked.issuperset(telling_words(fact.any[0]))
         ]
 
     itself, within, around = usable([sought]), usable(_values(sought)), usable(_values(quote))
@@ -84,7 +85,7 @@ def _anchored(fact: Fact, quote: str, question: str) -> Fact:
     match = Haystack(quote, reduced=True).find(fact)
     if match is None or not is_short(fact):
         return fact
-    asked = set(_telling_words(question))
+    asked = set(telling_words(question))
     words = [
         (word[0].casefold() not in asked, abs(word.start() - match.start), word[0])
         for word in _WORD.finditer(quote)
@@ -102,10 +103,6 @@ def _values(text: str) -> list[str]:
         counted = _BARE_NUMBER.fullmatch(wording) and unit and unit[1] not in FUNCTION_WORDS
         wordings.append(wording + unit[0] if unit and counted else wording)
     return wordings
-
-
-def _telling_words(text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS]
 
 
 def _passage_around(text: str, start: int, end: int) -> str:

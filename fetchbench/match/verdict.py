@@ -21,8 +21,6 @@ from fetchbench.text.edits import Span
 
 MANUAL_DAYS = 90
 
-_WEAK_WALLS: dict[str, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
-
 
 class _Finding(NamedTuple):
     """What became of one passage."""
@@ -51,8 +49,7 @@ def judge(question: Question, readings: Sequence[Reading], today: date) -> Verdi
             return _unreadable(question, reading, reading.problem, today)
     for reading in readings:
         if reading.wall and not settled and verdict.missing:
-            reason = _WEAK_WALLS.get(reading.wall.kind, "blocked")
-            return _unreadable(question, reading, reason, today)
+            return _unreadable(question, reading, reading.wall.problem, today)
     return verdict
 
 
@@ -66,7 +63,7 @@ def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict,
         fact
         for fact in question.facts
         if not any(_is_within(fact, *place) for place in places)
-        and not any(_page(document.text).find(fact) for document in documents)
+        and not any(page_haystack(document.text).find(fact) for document in documents)
     ]
     states = {finding.state for finding in findings}
     altered = [fact for finding in findings for fact in finding.facts]
@@ -101,7 +98,7 @@ def _judge_text(question: Question, documents: list[Document]) -> tuple[Verdict,
 
 
 @lru_cache(maxsize=32)
-def _page(text: str) -> Haystack:
+def page_haystack(text: str) -> Haystack:
     """Many questions may share a page, which is then folded once."""
     return Haystack(text, reduced=True)
 
@@ -118,7 +115,7 @@ def _find(passage: str, question: Question, documents: list[Document]) -> list[_
     if not parts:
         return []
     for document in documents:
-        if spans := find_quoted(parts, _page(document.text)):
+        if spans := find_quoted(parts, page_haystack(document.text)):
             return [_Finding("exact", places=tuple((document.text, span) for span in spans))]
     if len(parts) > 1:
         findings = [found for part in parts for found in _find(part, question, documents)]
@@ -127,7 +124,7 @@ def _find(passage: str, question: Question, documents: list[Document]) -> list[_
     candidates = [
         (rewording, document)
         for document in documents
-        if (rewording := find_rewording(parts[0], _page(document.text)))
+        if (rewording := find_rewording(parts[0], page_haystack(document.text)))
     ]
     if not candidates:
         return [_Finding("gone")]
@@ -178,7 +175,9 @@ def _overlaps(match: Match, spans: Sequence[Span]) -> bool:
 
 
 def _is_only_struck(fact: Fact, document: Document) -> bool:
-    return all(_overlaps(match, document.struck) for match in _page(document.text).find_all(fact))
+    return all(
+        _overlaps(match, document.struck) for match in page_haystack(document.text).find_all(fact)
+    )
 
 
 def _unreadable(question: Question, reading: Reading, reason: Unreadable, today: date) -> Verdict:

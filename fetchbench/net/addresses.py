@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 Origin = tuple[str, str, int]
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+DEFAULT_PORTS = {"http": 80, "https": 443}
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
 
@@ -22,9 +22,9 @@ def origin_of(url: str) -> Origin:
         host, port = parts.hostname, parts.port
     except ValueError as error:
         raise RefusedAddress(f"not a valid URL ({error})") from None
-    if parts.scheme not in _DEFAULT_PORTS or not host:
+    if parts.scheme not in DEFAULT_PORTS or not host:
         raise RefusedAddress("only http and https URLs are read")
-    return parts.scheme, host, port or _DEFAULT_PORTS[parts.scheme]
+    return parts.scheme, host, port or DEFAULT_PORTS[parts.scheme]
 
 
 def is_redirect(status: int | None, headers: Mapping[str, str]) -> bool:

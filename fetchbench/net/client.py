@@ -12,6 +12,7 @@ import httpcore
 import httpx
 from msgspec import Struct
 
+from fetchbench.net.addresses import DEFAULT_PORTS
 from fetchbench.net.bodies import ACCEPTED_ENCODINGS, Malformed, TooLarge, over_the_cap, read_body
 from fetchbench.net.connections import Connections, Route
 from fetchbench.net.proxies import choose_proxy
@@ -24,7 +25,6 @@ _DEFAULT_HEADERS = {
     "accept": "*/*",
     "accept-encoding": ACCEPTED_ENCODINGS,
 }
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _ERRORS: tuple[tuple[tuple[type[Exception], ...], WireError, str], ...] = (
     (
         (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError),
@@ -130,10 +130,10 @@ class Client:
     async def _make(self, attempt: _Attempt, address: str, max_bytes: int) -> None:
         request = attempt.request
         url, proxy = _parsed(request.url), self.proxy_for(request.url)
-        if url.scheme not in _DEFAULT_PORTS or not url.host:
+        if url.scheme not in DEFAULT_PORTS or not url.host:
             raise httpx.InvalidURL("it must begin with http:// or https://")
         host = address.encode() if address and not proxy else url.raw_host
-        port = url.port or _DEFAULT_PORTS[url.scheme]
+        port = url.port or DEFAULT_PORTS[url.scheme]
         route = Route(url.raw_scheme, host, port, url.raw_host.decode(), proxy)
         outgoing = httpcore.Request(
             request.method,

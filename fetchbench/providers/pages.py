@@ -33,7 +33,6 @@ _BY_STATUS: dict[int, Unreadable] = {
     **dict.fromkeys((404, 410), "gone"),
 }
 _BY_METHOD: dict[str, Literal["browser", "file"]] = {"BROWSER": "browser", "FILE": "file"}
-_BY_WALL: dict[str, Unreadable] = {"soft_404": "gone", "js_shell": "needs_browser"}
 # A browser gets no further than we did with a login, a rate limit or a missing page.
 _WORTH_A_BROWSER = ("js_shell", "challenge", "captcha", "block", "consent")
 
@@ -182,13 +181,13 @@ def _problem(last: Exchange, parsed: Parsed) -> tuple[Unreadable | None, str]:
     if last.error:
         return _BY_ERROR.get(last.error, "error"), last.detail
     if last.status and not 200 <= last.status < 300:
-        sure_block = wall and wall.sure and wall.kind not in _BY_WALL
+        sure_block = wall and wall.sure and wall.problem == "blocked"
         problem = _BY_STATUS.get(last.status, "blocked" if sure_block else "error")
         return problem, f"HTTP {last.status}" + (f", {wall}" if wall else "")
     if parsed.failure:
         return "error", parsed.failure
     if wall and (wall.sure or not parsed.document.text.strip()):
-        return _BY_WALL.get(wall.kind, "blocked"), str(wall)
+        return wall.problem, str(wall)
     return (None, "") if parsed.document.text.strip() else ("no_text", "the page has no text")
 
 

@@ -8,7 +8,7 @@ from fetchbench.errors import InputError
 from fetchbench.providers.roster import with_those_relied_on
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.store.signature import fingerprint, graded_fields
+from fetchbench.store.signature import graded_fields
 from fetchbench.wording import listed
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.specs import AnySpec
@@ -20,7 +20,7 @@ def providers_to_resume(run: Run, workspace: Workspace) -> dict[str, AnySpec]:
     """Today's settings for the run's providers. Raises InputError if calls would not compare."""
     frozen, now = run.manifest, workspace.settings
     problems = _key_changes(run, workspace)
-    if fingerprint((), frozen.settings.mirrors) != fingerprint((), now.mirrors):
+    if frozen.settings.mirrors != now.mirrors:
         problems.append(f"bench.toml: [mirrors] changed since run {run.id}. {_INSTEAD}")
     called = with_those_relied_on({key.provider for key in run.calls}, run.providers)
     for name, before in run.providers.items():

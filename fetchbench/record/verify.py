@@ -1,6 +1,5 @@
 """Re-fetching every source, and checking the key against it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from itertools import groupby
@@ -31,10 +30,6 @@ class Verification(Struct, frozen=True):
     @property
     def readings(self) -> dict[str, Reading]:
         return {url: page.reading() for url, page in self.pages.items()}
-
-    @property
-    def counts(self) -> Counter[str]:
-        return Counter(verdict.verdict for verdict in self.verdicts)
 
     @property
     def needs_a_look(self) -> bool:

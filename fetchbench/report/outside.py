@@ -7,6 +7,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from fetchbench.grade.boards import BOARDS
+from fetchbench.grade.diagnostics.ties import headline_pairs
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.numbers import percent
 from fetchbench.wording import counted
@@ -137,8 +138,8 @@ def _this_run(card: Scorecard, topic: str) -> Iterator[_Column]:
         couples = {frozenset(map(same_name, couple)) for couple in combinations(scores, 2)}
         apart = {
             frozenset(map(same_name, (pair.a, pair.b)))
-            for pair in card.pairs
-            if (pair.board, pair.score) == (name, headline) and pair.distinguishable
+            for pair in headline_pairs(BOARDS[name], card.pairs)
+            if pair.distinguishable
         }
         yield _Column(board, {same_name(n): value for n, value in scores.items()}, couples - apart)
 

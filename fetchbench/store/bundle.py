@@ -105,7 +105,7 @@ def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
     member = zipfile.ZipInfo(name)  # dated 1980, whatever the file's time
     member.create_system, member.external_attr = 3, 0o100644 << 16  # Unix, rw-r--r--
     # What shrinks like a zip bomb is stored whole, so that every export is within the limits.
-    if len(zlib.compress(data)) * _MOST_GROWTH >= len(data) or len(data) <= _DISK_BLOCK:
+    if len(data) <= _DISK_BLOCK or len(zlib.compress(data)) * _MOST_GROWTH >= len(data):
         member.compress_type = zipfile.ZIP_DEFLATED
     archive.writestr(member, data)
 

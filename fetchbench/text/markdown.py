@@ -68,7 +68,7 @@ def reduce_markup(text: str) -> Edited:
 
 def reduce_with_struck(text: str) -> tuple[Edited, list[Span]]:
     """The same, with the spans of `text` that are struck through."""
-    reader = _MarkdownReader(text, page=False)
+    reader = _MarkdownReader(text)
     start = 0
     if is_html_document(text):
         start = end.end() if (end := _PAGE_END.search(text)) else len(text)
@@ -79,8 +79,8 @@ def reduce_with_struck(text: str) -> tuple[Edited, list[Span]]:
 
 
 class _MarkdownReader(TagReader):
-    def __init__(self, source: str, *, page: bool) -> None:
-        super().__init__(source, page=page)
+    def __init__(self, source: str) -> None:
+        super().__init__(source, page=False)
         self._brackets: list[int] = []
         self._emphasis: dict[str, int] = {}  # where each kind of mark was opened
         self._row_end = -2  # the end of the last line seen to hold a pipe

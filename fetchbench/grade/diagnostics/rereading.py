@@ -1,7 +1,7 @@
 """One graded call, with its reply read again only if something asks for it."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from fetchbench.grade.boards.texts import find_in_answer
 from fetchbench.grade.evidence import Found, facts_of, find_facts, haystacks_of
@@ -15,7 +15,6 @@ from fetchbench.store.signature import K
 from fetchbench.urls import comparable
 
 _WITH_CITATIONS = ("answer", "docs", "agent")
-_comparable = lru_cache(maxsize=8192)(comparable)  # providers return the same URLs
 
 
 class Reread:
@@ -73,10 +72,10 @@ class Reread:
         if not any(self.mark.urls):
             return None
         wanted = addresses_of(self.item)
-        ranks = (n for n, url in enumerate(self.mark.urls, 1) if _comparable(url) in wanted)
+        ranks = (n for n, url in enumerate(self.mark.urls, 1) if comparable(url) in wanted)
         return next(ranks, None)
 
 
 def addresses_of(item: Item) -> set[str]:
     urls = (*item.source, *item.also) if isinstance(item, Question) else (item.url,)
-    return set(map(_comparable, urls))
+    return set(map(comparable, urls))

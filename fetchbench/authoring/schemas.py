@@ -60,7 +60,8 @@ def _provider() -> Schema:
             forms.setdefault(name, []).append(schema)
     del forms["unset"]  # the loader's own
     forms["search"].append({"type": "array", "items": {"type": "string"}})  # a lane to each
-    forms["use"] = [{"enum": preset_names()}]
+    # The names are for completion, and no limit: the loader takes other spellings too.
+    forms["use"] = [{"enum": preset_names()}, {"type": "string"}]
     return _table({name: _either([*options, _VARIABLE]) for name, options in forms.items()})
 
 

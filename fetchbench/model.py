@@ -1,11 +1,16 @@
 """The few frozen types that every stage shares."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 BLOCK_BREAK = "\n\n"  # no fact is matched across one
+
+
+def as_plain(value: object) -> Any:
+    """As it would be read back from JSON: tables, lists for tuples, and text for dates."""
+    return json.decode(json.encode(value))
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
+from contextlib import aclosing
 from contextvars import ContextVar
 from functools import lru_cache
-from urllib.request import getproxies
 
+import httpcore
 import httpx
 from httpx import Cookies
 from msgspec import Struct
@@ -20,7 +21,7 @@ from fetchbench.net.bodies import (
     over_the_cap,
     read_body,
 )
-from fetchbench.net.connections import Connections, Destination, choose_proxy
+from fetchbench.net.connections import Connections
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.version import __version__
@@ -31,11 +32,11 @@ _DEFAULT_HEADERS = {
     "accept-encoding": ACCEPTED_ENCODINGS,
 }
 _ERRORS: tuple[tuple[tuple[type[Exception], ...], WireError, str], ...] = (
-    ((httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError), "connect", "no connection"),
+    ((httpcore.ConnectError, httpcore.ProxyError), "connect", "no connection"),
     ((httpx.InvalidURL, UnicodeError), "setup", "not a valid URL"),
-    ((httpx.LocalProtocolError,), "setup", "not a valid request"),
+    ((httpcore.LocalProtocolError,), "setup", "not a valid request"),
     ((Malformed,), "malformed", "malformed reply"),
-    ((httpx.TransportError, OSError), "dropped", "dropped connection"),
+    ((httpcore.NetworkError, httpcore.ProtocolError, OSError), "dropped", "dropped connection"),
 )
 
 _parsed = lru_cache(maxsize=64)(httpx.URL)  # most providers are called at one URL throughout
@@ -73,10 +74,6 @@ class _Attempt:
         elif event == "http11.receive_response_body.complete" and self.status:
             self.ended = time.perf_counter()
 
-    async def take_head(self, response: httpx.Response) -> None:
-        self.status, self.headers = response.status_code, dict(response.headers.items())
-        response.headers.pop("location", None)  # or httpx raises on one that it cannot parse
-
     def as_exchange(self, error: WireError | None = None, detail: str = "") -> Exchange:
         request = self.request
         ended = self.ended or time.perf_counter()
@@ -97,28 +94,39 @@ class _Attempt:
         )
 
 
+async def _take_head(response: httpx.Response) -> None:
+    attempt: _Attempt = response.request.extensions["attempt"]
+    attempt.status, attempt.headers = response.status_code, dict(response.headers.items())
+    response.headers.pop("location", None)  # or httpx raises on one that it cannot parse
+
+
+class _NoCookies(Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        pass
+
+
+class _SharedClient(httpx.AsyncClient):
+    """It serves unrelated requests, so any cookies are kept by whoever sends them."""
+
+    cookies = _NoCookies()  # type: ignore[override]
+
+
 class Client:
     def __init__(self) -> None:
-        self._connections = Connections()
-        self._proxies = getproxies()
+        self._http = _SharedClient(
+            transport=Connections(), timeout=None, event_hooks={"response": [_take_head]}
+        )
         # For each host: when its latest request began, and whether a reply came.
         self.contacts: dict[str, tuple[float, bool]] = {}
 
     async def aclose(self) -> None:
-        await self._connections.aclose()
+        await self._http.aclose()
 
     async def warm_up(self) -> None:
         """Load what httpx loads at its first request, before anything is being timed."""
         import anyio
 
         await anyio.lowlevel.checkpoint()
-        await self._connections.take(Destination("http", b"", "", None)).aclose()
-
-    def proxy_for(self, url: str) -> str | None:
-        if not self._proxies:
-            return None
-        parts = _parsed(url)
-        return choose_proxy(self._proxies, parts.scheme, parts.netloc.decode())
 
     async def send(
         self,
@@ -159,7 +167,7 @@ class Client:
         attempt: _Attempt,
         address: str,
         cookies: Cookies | None,
-        max_bytes: int,
+        cap: int,
         text_only: bool,
     ) -> None:
         request = attempt.request
@@ -176,26 +184,15 @@ class Client:
             headers=[(name.encode(), value.encode()) for name, value in headers.values()],
             content=request.body,
             cookies=cookies,
-            extensions={"trace": attempt.trace},
+            extensions={"trace": attempt.trace, "attempt": attempt, "address": address},
         )
         # With no header of its own, httpx makes one of a login in the URL.
         auth = httpx.Auth() if "authorization" in headers else None
-        to = Destination(url.scheme, url.netloc, address, self.proxy_for(request.url))
-        client = self._connections.take(to)
-        client.event_hooks = {"response": [attempt.take_head]}
-        try:
-            response = await client.send(outgoing, auth=auth, stream=True)
+        async with aclosing(await self._http.send(outgoing, auth=auth, stream=True)) as response:
             if cookies is not None and "set-cookie" in attempt.headers:
                 cookies.extract_cookies(response)
-            chunks = response.aiter_raw()
-            attempt.body = Blob(
-                await read_body(chunks, attempt.headers, max_bytes, text_only=text_only)
-            )
-        except BaseException:
-            await asyncio.shield(client.aclose())
-            raise
-        client.event_hooks = {}  # so that an idle client holds no body
-        await self._connections.put_back(to, client)
+            body = await read_body(response.aiter_raw(), attempt.headers, cap, text_only=text_only)
+        attempt.body = Blob(body)
 
 
 def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:
@@ -204,6 +201,6 @@ def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:
             if wire_error == "dropped" and not was_sent:  # in a TLS handshake, or by a proxy
                 wire_error, words = "connect", "no connection"
             # httpx quotes a header that it refuses, and the header may be a key.
-            cause = "check its headers" if httpx.LocalProtocolError in kinds else str(error)
+            cause = "check its headers" if httpcore.LocalProtocolError in kinds else str(error)
             return wire_error, f"{words} ({cause or type(error).__name__})"
     raise error

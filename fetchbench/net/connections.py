@@ -1,112 +1,125 @@
-"""httpx clients kept for reuse, with the user's proxy and certificates.
+"""The httpx transport: connections kept for reuse, with the user's proxy and certificates.
 
-Each client has one connection and serves one request at a time: httpx's own pool looks over every
-connection at every request, which costs four times the CPU with 32 in flight.
+httpx's own looks over every connection at every request, which costs four times the CPU with 32
+in flight. This one keeps idle connections by where they lead.
 """
 
 import os
 import ssl
-from collections.abc import Mapping
-from functools import cached_property
-from typing import NamedTuple
-from urllib.request import proxy_bypass
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import cached_property, partial
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+from urllib.request import getproxies, proxy_bypass
 
+import httpcore
 import httpx
+from httpcore import AsyncConnectionInterface as Connection
 
 from fetchbench.errors import InputError
+from fetchbench.net.streams import Backend
 
-# Many servers close an idle connection at 5 s. Sending just then would look like their fault.
-_LIMITS = httpx.Limits(max_connections=1, keepalive_expiry=3)
-_MOST_IDLE = 96  # well under macOS's default of 256 open files
+_KEPT_SECONDS = 3  # many servers close at 5, and sending just then would look like their fault
+_MOST_IDLE = 64  # well under macOS's default of 256 open files
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
-class Destination(NamedTuple):
+class _Destination(NamedTuple):
     """Requests may share a connection only if all of this is the same."""
 
     scheme: str
     netloc: bytes
     address: str  # the checked IP address to connect to, if any
-    proxy: str | None
 
 
-def choose_proxy(proxies: Mapping[str, str], scheme: str, netloc: str) -> str | None:
-    """The URL of the proxy for this origin, if any. `proxies` is what `getproxies` gives."""
+def choose_proxy(scheme: str, netloc: str) -> str | None:
+    """The URL of the proxy for this origin, if any."""
+    proxies = getproxies()
     proxy = proxies.get(scheme) or proxies.get("all")
     if not proxy or proxy_bypass(netloc):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-class _Transport(httpx.AsyncHTTPTransport):
-    address = ""
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, stream: Any, release: Callable[[], Awaitable[None]]) -> None:
+        self._stream, self._release = stream, release
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return aiter(self._stream)  # type: ignore[no-any-return]
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+        await self._release()
+
+
+class Connections(httpx.AsyncBaseTransport):
+    """A request's `address` extension pins its host to an IP address."""
+
+    def __init__(self) -> None:
+        self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        """The name still goes in the Host header, and the certificate must still bear it."""
-        if self.address:
-            request = httpx.Request(
-                request.method,
-                request.url.copy_with(host=self.address),
-                headers=request.headers,
-                stream=request.stream,
-                extensions={**request.extensions, "sni_hostname": request.url.raw_host.decode()},
-            )
-        return await super().handle_async_request(request)
-
-
-class _NoCookies(httpx.Cookies):
-    def extract_cookies(self, response: httpx.Response) -> None:
-        pass
-
-
-class _SharedClient(httpx.AsyncClient):
-    """It serves unrelated requests in turn, so any cookies are kept by whoever sends them."""
-
-    cookies = _NoCookies()  # type: ignore[override]
-
-
-class Connections:
-    def __init__(self) -> None:
-        self._idle: dict[Destination, list[httpx.AsyncClient]] = {}  # least recently used first
-        self._idle_count = 0
-
-    def take(self, to: Destination) -> httpx.AsyncClient:
-        if idle := self._idle.get(to):
-            self._idle_count -= 1
-            return idle.pop()
-        # Plain HTTP is spared the loading of certificates.
-        tls = self._tls if to.scheme == "https" else self._trusting_nobody
+        url = request.url
+        to = _Destination(url.scheme, url.netloc, request.extensions.get("address", ""))
+        outgoing = httpcore.Request(
+            request.method,
+            httpcore.URL(
+                scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+            ),
+            headers=request.headers.raw,
+            content=request.content,
+            extensions=request.extensions,
+        )
+        connection = await self._take(to) or self._open(to, outgoing.url.origin)
         try:
-            secure = to.proxy and to.proxy.startswith("https")
-            proxy = to.proxy and httpx.Proxy(to.proxy, ssl_context=self._tls if secure else None)
-            transport = _Transport(verify=tls, limits=_LIMITS, proxy=proxy)
-        except (ValueError, ImportError, httpx.InvalidURL):
+            reply = await connection.handle_async_request(outgoing)
+        except BaseException:
+            await connection.aclose()
+            raise
+        body = _Body(reply.stream, partial(self._put_back, to, connection))
+        return httpx.Response(reply.status, headers=reply.headers, stream=body)
+
+    async def aclose(self) -> None:
+        while self._idle:
+            await self._idle.pop()[1].aclose()
+
+    async def _take(self, to: _Destination) -> Connection | None:
+        for place in reversed(range(len(self._idle))):
+            if self._idle[place][0] == to:
+                _, connection = self._idle.pop(place)
+                if not connection.has_expired():
+                    return connection
+                await connection.aclose()
+        return None
+
+    async def _put_back(self, to: _Destination, connection: Connection) -> None:
+        if connection.is_available():
+            self._idle.append((to, connection))
+        if len(self._idle) > _MOST_IDLE:
+            await self._idle.pop(0)[1].aclose()
+
+    def _open(self, to: _Destination, origin: httpcore.Origin) -> Connection:
+        proxy = choose_proxy(to.scheme, to.netloc.decode())
+        return httpcore.AsyncConnectionPool(
+            ssl_context=self._tls if to.scheme == "https" else None,
+            proxy=self._through(proxy) if proxy else None,
+            keepalive_expiry=_KEPT_SECONDS,
+            network_backend=Backend("" if proxy else to.address),
+        ).create_connection(origin)
+
+    def _through(self, written: str) -> httpcore.Proxy:
+        try:
+            proxy = httpx.Proxy(written)
+            if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):
+                raise ValueError
+        except (ValueError, httpx.InvalidURL):
             raise InputError(
                 "The proxy named by HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used. Give an "
                 "http:// or https:// URL, or install socksio for a SOCKS proxy."
             ) from None
-        transport.address = "" if proxy else to.address
-        return _SharedClient(transport=transport, timeout=None)
-
-    async def put_back(self, to: Destination, client: httpx.AsyncClient) -> None:
-        self._idle[to] = [*self._idle.pop(to, ()), client]
-        self._idle_count += 1
-        if self._idle_count > _MOST_IDLE:
-            await self._close_oldest()
-
-    async def aclose(self) -> None:
-        while self._idle:
-            await self._close_oldest()
-
-    async def _close_oldest(self) -> None:
-        clients = self._idle.pop(next(iter(self._idle)))
-        self._idle_count -= len(clients)
-        for client in clients:
-            await client.aclose()
-
-    @cached_property
-    def _trusting_nobody(self) -> ssl.SSLContext:
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        tls = self._tls if proxy.url.scheme == "https" else None
+        return httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=tls)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

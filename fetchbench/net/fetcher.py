@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from fetchbench.net.addresses import AddressPolicy, RefusedAddress, host_and_port, is_redirect
 from fetchbench.net.client import Client, Request
+from fetchbench.net.connections import choose_proxy
 from fetchbench.store.records import Exchange, WireError
 from fetchbench.workspace.settings import RunSettings
 
@@ -94,7 +95,7 @@ class PageFetcher:
         except TimeoutError:
             return _unsent(url, "connect", "no connection (timeout)")
         except socket.gaierror:
-            if not self._client.proxy_for(url):  # behind one, only the proxy may know outside names
+            if not choose_proxy(*urlsplit(url)[:2]):  # behind one, only it may know outside names
                 return _unsent(url, "connect", "no connection (the host name does not resolve)")
             addresses = ()
         request = replace(request, url=self._with_login(url))

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-import msgspec
 from msgspec.structs import replace
 
-from fetchbench.config.variables import map_strings
 from fetchbench.errors import InputError
+from fetchbench.model import as_plain
 from fetchbench.providers.routes import AnySpec
 from fetchbench.record.caller import with_those_relied_on
 from fetchbench.record.planning import pending_calls, tool_versions
@@ -15,7 +14,7 @@ from fetchbench.record.setup_faults import setup_fault
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.records import Halt, Resumption
-from fetchbench.store.signature import graded_fields
+from fetchbench.store.signature import changed_ids
 from fetchbench.urls import without_login
 from fetchbench.wording import listed
 from fetchbench.workspace import Workspace
@@ -84,11 +83,7 @@ def _key_changes(run: Run, workspace: Workspace) -> list[str]:
         "page set": (frozen.pages, workspace.pages),
     }
     for what, (before, after) in pairs.items():
-        old, new = (
-            {item.id: _without_logins(graded_fields(item)) for item in items}
-            for items in (before, after)
-        )
-        changed = sorted(id for id in old | new if old.get(id) != new.get(id))
+        changed = sorted(changed_ids(before, after))
         if changed and (what == "key" or before):
             problems.append(
                 f"The {what} changed since run {run.id} ({listed(changed, most=5)}). {_INSTEAD} "
@@ -97,17 +92,7 @@ def _key_changes(run: Run, workspace: Workspace) -> list[str]:
     return problems
 
 
-def _without_logins(fields: object) -> object:
-    """Format 1 stored a URL's `user:password@`."""
-    return map_strings(msgspec.json.decode(msgspec.json.encode(fields)), without_login)
-
-
 def _request_changes(before: AnySpec, after: AnySpec) -> list[str]:
-    old, new = _as_stored(before), _as_stored(after)
+    # Through JSON, as the run's own settings have been: a date there has become text.
+    old, new = (as_plain(s.sent | {"kind": s.kind, "count": s.count}) for s in (before, after))
     return sorted(name for name in old | new if old.get(name) != new.get(name))
-
-
-def _as_stored(spec: AnySpec) -> dict[str, object]:
-    """Through JSON, as the run's own settings have been: a date there has become text."""
-    request = spec.sent | {"kind": spec.kind, "count": spec.count}
-    return msgspec.json.decode(msgspec.json.encode(request), type=dict[str, object])

@@ -8,7 +8,10 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from fetchbench.model import Question, TruthPage
+from fetchbench.config.variables import map_strings
+from fetchbench.model import Question, TruthPage, as_plain
+from fetchbench.store.plan import Item
+from fetchbench.urls import without_login
 from fetchbench.version import RULES_VERSION
 
 K = 5  # the results that fact@5 looks at
@@ -24,14 +27,25 @@ _PARTS = {
 }
 
 
-def graded_fields(item: Question | TruthPage) -> list[object]:
+def graded_fields(item: Item) -> list[object]:
     """Equal for two entries exactly when their scores can be compared."""
     if isinstance(item, TruthPage):
         return [item.id, item.class_, item.url, item.phrases]
     return [item.id, bool(item.skip), item.library, item.repo, *(getattr(item, f) for f in _GRADED)]
 
 
-def fingerprint(items: Iterable[Question | TruthPage], mirrors: Mapping[str, str]) -> str:
+def changed_ids(before: Iterable[Item], after: Iterable[Item]) -> list[str]:
+    """Of the entries that were added, removed, or so edited that their scores do not compare."""
+    old, new = ({item.id: graded_fields(item) for item in items} for items in (before, after))
+
+    def bare(fields: object) -> object:  # format 1 stored a URL's `user:password@`
+        return map_strings(as_plain(fields), without_login)
+
+    pairs = ((id, old.get(id), new.get(id)) for id in old | new)
+    return [id for id, was, now in pairs if was != now and bare(was) != bare(now)]
+
+
+def fingerprint(items: Iterable[Item], mirrors: Mapping[str, str]) -> str:
     """The same whatever the order of entries, or the files that they are in."""
     entries = sorted(msgspec.json.encode(graded_fields(item)) for item in items)
     entries.append(msgspec.json.encode(mirrors, order="sorted"))

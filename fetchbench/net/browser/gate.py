@@ -10,7 +10,6 @@ import contextlib
 import socket
 from typing import NamedTuple, Self
 from urllib.parse import SplitResult, unquote, urlsplit
-from urllib.request import getproxies
 
 from fetchbench.net.addresses import AddressPolicy, RefusedAddress, origin_of
 from fetchbench.net.connections import choose_proxy
@@ -115,7 +114,7 @@ class GuardProxy:
 
 def _proxy_for(url: str) -> SplitResult | None:
     parts = urlsplit(url)
-    if not (chosen := choose_proxy(getproxies(), parts.scheme, parts.netloc)):
+    if not (chosen := choose_proxy(parts.scheme, parts.netloc)):
         return None
     proxy = urlsplit(chosen)
     if proxy.scheme not in ("http", "https"):

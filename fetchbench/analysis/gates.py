@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple, Self
 from fetchbench.analysis.comparison import Changes
 from fetchbench.analysis.measures import MEASURES, Measure
 from fetchbench.boards import BOARDS, SCORES
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.grade.scorecard import Row, Scorecard
-from fetchbench.wording import listed
+from fetchbench.wording import did_you_mean, listed
 
 Side = Literal["under", "over"]
 

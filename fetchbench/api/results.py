@@ -59,7 +59,7 @@ def open_run(
 ) -> GradedRun:
     """Grade a stored run or a bundle, with its own key or with the one in `keys`."""
     stored = stored_run(run, workspace, keys)
-    return GradedRun(grade(stored, rank_by=rank_by, keep_replies=True), root_of(workspace))
+    return GradedRun(grade(stored, rank_by=rank_by), root_of(workspace))
 
 
 def stored_run(

@@ -16,11 +16,12 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from fetchbench.authoring.naming import gist, unused_id
-from fetchbench.config.files import SavedText, display_path, locked, read_saved, replace_file
+from fetchbench.config.files import SavedText, locked, read_saved, replace_file
 from fetchbench.config.positions import Layout, has_comment
 from fetchbench.config.toml import parse_toml, read_toml
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.wording import display_path
 from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
 
 Kind = Literal["question", "page"]

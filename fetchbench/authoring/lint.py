@@ -12,7 +12,7 @@ from fetchbench.authoring.naming import gist
 from fetchbench.authoring.weakness import Weakness, page_weaknesses, question_weaknesses
 from fetchbench.boards import BOARDS
 from fetchbench.boards.facts import facts_of
-from fetchbench.config.files import display_path, read_text
+from fetchbench.config.files import read_text
 from fetchbench.config.positions import Layout
 from fetchbench.config.toml import parse_toml
 from fetchbench.grade.stats import detectable_gap, fewest_trials, questions_needed
@@ -23,7 +23,7 @@ from fetchbench.report.numbers import points
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.urls import comparable
-from fetchbench.wording import counted
+from fetchbench.wording import counted, display_path
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import entry_tables, id_of
 

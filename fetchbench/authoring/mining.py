@@ -12,12 +12,13 @@ import re2
 from msgspec import Struct, field
 
 from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id
-from fetchbench.config.files import display_path, read_bytes
+from fetchbench.config.files import read_bytes
 from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.providers.agent.transcripts import FORMATS, read_transcript
 from fetchbench.providers.agent.transcripts.transcript import ToolUse
 from fetchbench.urls import comparable, is_web_url
+from fetchbench.wording import display_path
 from fetchbench.workspace.presets import preset_names
 
 _MASK = "[secret]"

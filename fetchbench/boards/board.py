@@ -30,17 +30,16 @@ class Case:
         self.spec, self.facts = run.providers[call.provider], facts_of(item)
         self._texts: dict[int, Haystack] = {}
 
-    @classmethod
-    def of(cls, run: Run, item: Item, mark: Mark[Any], pages: PageTexts | None = None) -> Self:
-        case = cls(run, item, mark.call, pages)
-        if mark.reply is not None:
-            case.reply = mark.reply
-        return case
-
     @cached_property
     def reply(self) -> Reply:
         """A failed call has one with no results."""
         return reply_of(self.call, self.run.providers)
+
+    @property
+    def question(self) -> Question:
+        """For a board that takes only questions."""
+        assert isinstance(self.item, Question)
+        return self.item
 
     @property
     def answered(self) -> bool:
@@ -154,13 +153,12 @@ class Note(NamedTuple):
     warning: bool = False
 
 
-CAUSES = {
+_CAUSES = {
     "call_failed": "call failed",
     "empty": "nothing came back",
     "stale": "stale value",
     "across_blocks": "split across cells or blocks",
 }
-NOT_IN_TEXT = {"not_in_text": "not in the text"}
 
 
 class Board(Generic[E]):
@@ -170,12 +168,13 @@ class Board(Generic[E]):
     title: ClassVar[str]
     kind: ClassVar[Kind]  # of the providers that it ranks
     scores: ClassVar[tuple[Score, ...]]  # the first orders its rows, unless `rank_by` names another
-    causes: ClassVar[Mapping[str, str]] = CAUSES | NOT_IN_TEXT  # of a miss, with their wording
+    own_causes: ClassVar[Mapping[str, str]] = {}  # of a miss, with their wording
 
     evidence: ClassVar[Any] = None  # `E`. Each field that is no number needs a default
     public_evidence: ClassVar[tuple[str, ...]] = ()  # such fields that hold only words of ours
     columns: ClassVar[tuple[str, ...]] = ()  # fields of the evidence that the CSV shows
     cleanliness: ClassVar[str | None] = None  # the score whose lowest names the cleanest of a tie
+    completeness: ClassVar[str | None] = None  # and the one that shows a tool to cut pages short
 
     takes: ClassVar[type[Item]] = Question
     unit: ClassVar[str] = "question"
@@ -258,6 +257,10 @@ class Board(Generic[E]):
         """Where superseded values stand, in a reply that lacks a current one."""
         stale = case.item.stale if isinstance(case.item, Question) else ()
         return self.find(stale, case) if stale and mark.is_miss else ()
+
+    @property
+    def causes(self) -> dict[str, str]:
+        return {**_CAUSES, **self.own_causes, "not_in_text": "not in the text"}
 
     @property
     def headline(self) -> Score:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from fetchbench.boards.answer import ProseBoard, prose_scores
-from fetchbench.boards.board import CAUSES, NOT_IN_TEXT, Case, Note, Totals
+from fetchbench.boards.board import Case, Note, Totals
 from fetchbench.boards.marks import Cell, Found, Mark
 from fetchbench.model import Question
 
@@ -43,7 +43,9 @@ class DocsBoard(ProseBoard[LibraryChoice | None]):
     name, title, kind = "docs", "Docs tools", "docs"
     scores = prose_scores("the text returned, without its citations")
     evidence, public_evidence = LibraryChoice | None, ("miss",)
-    causes = {**CAUSES, "wrong_library": "wrong library", **NOT_IN_TEXT}
+    own_causes = {
+        "wrong_library": "wrong library",
+    }
 
     def examine(self, case: Case, found: Found) -> LibraryChoice | None:
         assert isinstance(case.item, Question)

@@ -6,8 +6,6 @@ from functools import partial
 from msgspec import Struct
 
 from fetchbench.boards.board import (
-    CAUSES,
-    NOT_IN_TEXT,
     Board,
     Case,
     Note,
@@ -88,7 +86,9 @@ class FetchBoard(Board[Extraction]):
             binary=False,
         ),
     )
-    causes = {**CAUSES, "wall": "a wall came back", **NOT_IN_TEXT}
+    own_causes = {
+        "wall": "a wall came back",
+    }
 
     def accepts(self, item: Item) -> bool:
         """No page states a derived answer, and no one page an answer that needs several."""

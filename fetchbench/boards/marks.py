@@ -1,12 +1,12 @@
 """One graded call (a mark), and one question's calls to one provider (a cell)."""
 
+import statistics
 from collections.abc import Iterable, Sequence
 from math import fsum
 from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Struct
 
-from fetchbench.providers.reply import Reply
 from fetchbench.store.plan import Item
 from fetchbench.store.records import Call
 
@@ -43,7 +43,6 @@ class Mark(Struct, Generic[E], frozen=True, kw_only=True):
     cost: float | None = None  # in USD, as the provider reported it
     billed: float | None = None  # that, or else its listed price
     evidence: E
-    reply: Reply | None = None  # kept while there is room, to spare a report reading it again
 
     @property
     def is_miss(self) -> bool:
@@ -76,3 +75,8 @@ def mean(values: Iterable[float | None]) -> float | None:
     """Nulls leave the mean."""
     present = [value for value in values if value is not None]
     return fsum(present) / len(present) if present else None
+
+
+def median(values: Iterable[float | None]) -> float | None:
+    present = [value for value in values if value is not None]
+    return statistics.median(present) if present else None

@@ -9,8 +9,6 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from fetchbench.boards.board import (
-    CAUSES,
-    NOT_IN_TEXT,
     Board,
     Case,
     Note,
@@ -21,7 +19,6 @@ from fetchbench.boards.board import (
 from fetchbench.boards.facts import all_within, find_facts
 from fetchbench.boards.leaks import Key, index_key, is_copy
 from fetchbench.boards.marks import Cell, Found, Mark, Scores, mean
-from fetchbench.model import Question
 from fetchbench.providers.reply import PAGES_READ
 from fetchbench.store import Run
 from fetchbench.store.signature import K
@@ -95,13 +92,11 @@ class SearchBoard(Board[Ranking]):
             "agents that fetch pages",
         ),
     )
-    causes = {
-        **CAUSES,
+    own_causes = {
         "not_in_snippet": "on the page, not in the snippet",
         "ranked_too_low": "ranked too low",
         "page_unreadable": "page unreadable",
         "source_not_returned": "source not returned",
-        **NOT_IN_TEXT,
     }
 
     def find_on_pages(self, case: Case) -> Found:
@@ -110,18 +105,15 @@ class SearchBoard(Board[Ranking]):
         )
 
     def examine(self, case: Case, found: Found) -> Ranking:
-        assert isinstance(case.item, Question)
         urls = [result.url for result in case.reply.results]
         is_source = list(map(case.is_source, urls))
         pages = case.reply.pages_to_read if _pages_were_read(case) else None
-        leaks = (
-            rank for rank in _copies(case, case.item, found, pages or ()) if not is_source[rank]
-        )
+        leaks = (rank for rank in _copies(case, found, pages or ()) if not is_source[rank])
         return Ranking(
             result_pages=None if pages is None else len(pages),
             unreadable_pages=sum(not case.pages.is_readable(url) for url in pages or ()),
             source_rank=is_source.index(True) + 1 if any(is_source) else None,
-            can_show_source=bool(case.item.source) and (not urls or any(urls)),
+            can_show_source=bool(case.question.source) and (not urls or any(urls)),
             leak_rank=next((rank + 1 for rank in leaks), None),
         )
 
@@ -185,7 +177,7 @@ def _pages_were_read(case: Case) -> bool:
     return case.run.manifest.settings.run.read_pages and case.reply.has_urls
 
 
-def _copies(case: Case, question: Question, found: Found, pages: Sequence[str]) -> Iterator[int]:
+def _copies(case: Case, found: Found, pages: Sequence[str]) -> Iterator[int]:
     """The ranks of results that copy the question, in their text or on a page that scored."""
     key, on_pages = _KEYS.get(case.run), case.pages.find(case.facts, pages)
     if key is None:
@@ -194,13 +186,13 @@ def _copies(case: Case, question: Question, found: Found, pages: Sequence[str]) 
         texts = [text] if all_within(found, rank + 1) else []
         if all_within(on_pages, rank + 1) and not all_within(on_pages, rank):
             texts.append(case.pages.haystack(pages[rank]))
-        if any(is_copy(each, question, key) for each in texts):
+        if any(is_copy(each, case.question, key) for each in texts):
             yield rank
 
 
 def _has_every_source(case: Case, mark: Mark[Ranking]) -> bool:
     """Where a question needs several pages, one of them is not enough."""
-    needed = case.item.source if isinstance(case.item, Question) else ()
+    needed = case.question.source
     return len(needed) == 1 or all(
         any(case.run.is_same_page(url, source) for url in mark.urls[:K]) for source in needed
     )

@@ -51,7 +51,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
-            from fetchbench.config.fields import did_you_mean
+            from fetchbench.wording import did_you_mean
 
             nested = {
                 inner: f' Did you mean "{name} {inner}"?'

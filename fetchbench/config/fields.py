@@ -6,9 +6,8 @@ fields and never show values, which may be secrets.
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,6 +15,7 @@ import msgspec
 from msgspec import inspect as types
 
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean
 
 S = TypeVar("S", bound=msgspec.Struct)
 FieldPath = tuple[str | int, ...]
@@ -70,13 +70,6 @@ class Mistake(NamedTuple):
         names = ".".join(step for step in self.path if isinstance(step, str))
         items = "".join(f"item {step + 1} of " for step in self.path if isinstance(step, int))
         return f'{items}"{names}" {self.complaint}' if names else self.complaint
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append to a message, or "" if no choice is near."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.65)
-    return f' Did you mean "{by_folded[nearest[0]]}"?' if nearest else ""
 
 
 def convert(table: Any, struct_type: type[S], where: str) -> S:

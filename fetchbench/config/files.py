@@ -12,6 +12,7 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from fetchbench.errors import InputError
+from fetchbench.wording import display_path
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _LOCK_SECONDS = 60
@@ -30,14 +31,6 @@ class SavedText(Struct, frozen=True):
         if self.big_endian_mark:
             return f"\ufeff{text}".encode(f"{self.encoding}-be")
         return text.encode(self.encoding)
-
-
-def display_path(path: Path) -> str:
-    """A path as messages give it: relative to the current folder when it lies inside."""
-    try:
-        return str(path.relative_to(Path.cwd()))
-    except (ValueError, OSError):
-        return str(path)
 
 
 def read_bytes(path: Path) -> bytes:

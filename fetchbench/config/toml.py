@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from fetchbench.config.files import display_path, read_text
+from fetchbench.config.files import read_text
 from fetchbench.errors import InputError
+from fetchbench.wording import display_path
 
 _QUOTE_IT = 'Text needs double quotes, as in name = "text", and a list needs commas between items.'
 _CLOSE_IT = 'Close the quote or bracket. Text over several lines needs """triple quotes""".'

@@ -23,18 +23,15 @@ from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import summed
 from fetchbench.grade.scorecard import Dropped, Pair, Row, Scorecard
 from fetchbench.grade.selection import Selection
-from fetchbench.grade.withheld import Trusted
+from fetchbench.grade.withheld import REASON_WITHHELD, Trusted
 from fetchbench.store import Run
 from fetchbench.store.records import CallKey
 from fetchbench.store.reviews import read_reviews
 from fetchbench.store.signature import Signature
 
 
-def grade(run: Run, *, rank_by: str | None = None, keep_replies: bool = False) -> Scorecard:
-    """With the key frozen in the run, or with its corrected key, which is joined to that by id.
-
-    `keep_replies` spares a report the reading of search replies again, at some cost in memory.
-    """
+def grade(run: Run, *, rank_by: str | None = None) -> Scorecard:
+    """With the key frozen in the run, or with its corrected key, which is joined to that by id."""
     settings = run.manifest.settings
     rank_by = checked_score(rank_by or settings.run.rank_by)
     selections, trusted = _selections(run), _trusted(run)
@@ -43,7 +40,7 @@ def grade(run: Run, *, rank_by: str | None = None, keep_replies: bool = False) -
         with_reviews(run, summed(row, run.providers[row.provider]), reviews)
         if row.measured
         else row
-        for row in _rows(run, selections, trusted, keep_replies=keep_replies)
+        for row in _rows(run, selections, trusted)
     ]
     boards, leaderboards, pairs = {}, {}, list[Pair]()
     for name, board in BOARDS.items():
@@ -106,12 +103,7 @@ def _selections(run: Run) -> list[Selection]:
 
 
 def _rows(
-    run: Run,
-    selections: Sequence[Selection],
-    trusted: Trusted | None,
-    only: str | None = None,
-    *,
-    keep_replies: bool = False,
+    run: Run, selections: Sequence[Selection], trusted: Trusted | None, only: str | None = None
 ) -> list[Row]:
     """With their cells, which are not yet summed up."""
     turns = {name: _turn_of(run, name, selections) for name in run.manifest.selected}
@@ -125,7 +117,7 @@ def _rows(
         for name, turn in turns.items()
     }
     every = [marking for each in markings.values() for marking in each]
-    mark_all(run, every, only, keep_replies=keep_replies)
+    mark_all(run, every, only)
     if trusted:
         return list(_public_rows(run, trusted, every))
     return [row for name in turns for row in _rows_of(run, name, turns[name], markings[name])]
@@ -170,7 +162,7 @@ def _public_rows(run: Run, trusted: Trusted, markings: Sequence[Marking]) -> Ite
                 alerts=stored.alerts,
             )
         else:
-            yield replace(row, reason="the reason is withheld from a public edition")
+            yield replace(row, reason=REASON_WITHHELD)
 
 
 def _blank_row(run: Run, name: str, board: Board[Any], day: date) -> Row:

@@ -14,8 +14,6 @@ from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.records import HALTING, CallKey, Exchange
 
-_KEPT_CHARS = 16_000_000  # of search replies, shared equally among the providers
-
 
 class Marking:
     """One provider's calls on one board: their cells, and what they show of its set-up."""
@@ -39,7 +37,6 @@ class Marking:
         # Its calls, for as long as every one has failed.
         self.failures: list[tuple[Sequence[Exchange], Reply, bool]] | None = []
         self._counted: set[CallKey] = set()
-        self.room = 0  # for replies that are kept in memory, in characters
 
     def add(self, item: Item, texts: PageTexts, *, marked: bool) -> None:
         """Even a reply that is not `marked` tells whether the set-up works."""
@@ -58,9 +55,6 @@ class Marking:
             self._counted.add(call.key)
             if self._counts(case, shared=shared) and marked:
                 mark = self.board.mark(case)
-                self.room -= sum(len(r.url) + len(r.graded_text) for r in case.reply.results)
-                if self.room > 0:
-                    mark = replace(mark, reply=case.reply)
                 marks.append(
                     replace(mark, shared=True, billed=mark.billed and 0.0) if shared else mark
                 )
@@ -90,17 +84,12 @@ class Marking:
         return True
 
 
-def mark_all(
-    run: Run, markings: Sequence[Marking], only: str | None, *, keep_replies: bool
-) -> None:
+def mark_all(run: Run, markings: Sequence[Marking], only: str | None) -> None:
     """In order of source, so that what is worked out for a page serves all and can be let go.
 
     Public questions come first, so a call that they share counts the same in a public edition.
     """
     texts = PageTexts(run)
-    for marking in markings:
-        if keep_replies and marking.board.ranks_results:
-            marking.room = _KEPT_CHARS // len(run.providers)
     work = [(marking, item) for marking in markings for item in marking.items]
     work.sort(key=lambda each: (each[0].pages[each[1].id], not each[1].public, each[1].id))
     for marking, item in work:

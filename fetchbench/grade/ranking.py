@@ -10,11 +10,10 @@ from msgspec.structs import replace
 
 from fetchbench.boards import SCORES
 from fetchbench.boards.board import Board, Score
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.grade.pairs import shared_scores
 from fetchbench.grade.scorecard import Disagreement, Lead, Leaderboard, Pair, Row
-from fetchbench.wording import listed
+from fetchbench.wording import did_you_mean, listed
 
 _NOTABLE_GAP = 0.10  # a lead this wide is told even if the test cannot confirm it
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from math import fsum
-from statistics import median
 from typing import Any
 
 from msgspec.structs import replace
 
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Score
-from fetchbench.boards.marks import Cell, Mark, mean
+from fetchbench.boards.marks import Cell, Mark, mean, median
 from fetchbench.grade.scorecard import Cost, Row
 from fetchbench.grade.stats import Interval, mean_interval, median_interval, quantile
 from fetchbench.providers.spec import Spec
@@ -38,11 +37,11 @@ def summed(row: Row, spec: Spec) -> Row:
         answered=sum(cell.answered for cell in cells),
         scores={s.name: mean(cell.scores[s.name] for cell in cells) for s in board.scores},
         intervals={score.name: interval_of(cells, score) for score in board.scores},
-        latency_ms=_median(latencies),
+        latency_ms=median(latencies),
         latency_p95_ms=quantile(latencies, 0.95) if timed else None,
         latency_interval=median_interval(latencies, [page for _, page in timed]),
-        context_chars=_median([mark.context_chars for mark in texts]),
-        delivered_chars=_median([mark.delivered_chars for mark in texts]),
+        context_chars=median([mark.context_chars for mark in texts]),
+        delivered_chars=median([mark.delivered_chars for mark in texts]),
         cost=_cost(marks, spec, board.success),
         notes=(*public, *totals.advice(), *row.notes),
         public_notes=public,
@@ -54,10 +53,6 @@ def summed(row: Row, spec: Spec) -> Row:
 def interval_of(cells: Iterable[Cell], score: Score) -> Interval | None:
     known = [(value, cell.page) for cell in cells if (value := cell.scores[score.name]) is not None]
     return mean_interval([value for value, _ in known], [page for _, page in known])
-
-
-def _median(values: Sequence[float]) -> float | None:
-    return median(values) if values else None
 
 
 def _cost(marks: Sequence[Mark[Any]], spec: Spec, success: str) -> Cost:

@@ -67,6 +67,9 @@ class Row(Struct, frozen=True, kw_only=True):
     cells: dict[str, Cell] = {}
     withheld: dict[str, Cell] = {}  # in a public edition: numbers alone, taken on trust
 
+    def score(self, name: str) -> float | None:
+        return (self.scores or {}).get(name)
+
     @property
     def all_cells(self) -> dict[str, Cell]:
         """All that its scores and tests rest on."""
@@ -175,6 +178,10 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     dropped_items: dict[str, Item] = {}  # by id
     warnings: tuple[str, ...]
     on_trust: int = 0  # private questions and pages, of which a public edition holds only scores
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.questions, *self.pages]
 
     @property
     def rows(self) -> list[Row]:

@@ -6,7 +6,7 @@ from fetchbench.boards import BOARDS, assignments
 from fetchbench.grade.scorecard import Dropped
 from fetchbench.match.verdict import judge
 from fetchbench.model import Question, TruthPage, Verdict
-from fetchbench.providers.routes import AnySpec
+from fetchbench.providers.spec import Spec
 from fetchbench.store import Run
 from fetchbench.store.plan import Item, is_graded, sources_to_read, valid_items
 from fetchbench.urls import comparable
@@ -32,7 +32,7 @@ class Selection:
         truths = self._checks[-1].truths if self._checks else ()
         self.dropped += [Dropped(t.id, "unconfirmed", t.problem) for t in truths if t.problem]
 
-    def given_to(self, spec: AnySpec) -> dict[str, list[Item]]:
+    def given_to(self, spec: Spec) -> dict[str, list[Item]]:
         """What the provider was asked, with today's facts."""
         by_id = {question.id: question for question in self.questions}
         given: dict[str, list[Item]] = {}

@@ -19,6 +19,8 @@ from fetchbench.store.signature import Signature
 
 _Usd = Annotated[float, Meta(ge=0, le=MOST_USD_A_CALL)]
 _Size = Annotated[int, Meta(ge=0, le=2**53)]
+REASON_WITHHELD = "the reason is withheld from a public edition"
+
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 

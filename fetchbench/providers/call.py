@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -16,6 +16,7 @@ from fetchbench.store.plan import Item
 from fetchbench.store.records import Exchange
 from fetchbench.workspace import Workspace
 
+S = TypeVar("S", bound=Spec)
 Slot = Callable[[], AbstractAsyncContextManager[object]]  # held while a request is out
 
 
@@ -80,11 +81,14 @@ class Services(Struct, frozen=True):
     others: Mapping[str, Callable[[Task, Slot], Awaitable[Answer]]]  # paced and retried, by name
 
 
-class Provider:
+class Provider(Generic[S]):
     # A call is a conversation, so the provider takes a slot for each request and retries it alone.
     many_requests = False
     # A call includes waits in our own queues, so the provider times only the work between them.
     keeps_deadline = False
+
+    def __init__(self, spec: S, services: Services) -> None:
+        self.spec, self.services, self.workspace = spec, services, services.workspace
 
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""
@@ -99,8 +103,8 @@ class Provider:
         """Let go of what `start` took."""
 
 
-def make_provider(spec: Spec, services: Services) -> Provider:
-    make: Callable[[Spec, Services], Provider] = spec.load(spec.CALL)
+def make_provider(spec: Spec, services: Services) -> Provider[Any]:
+    make: Callable[[Spec, Services], Provider[Any]] = spec.load(spec.CALL)
     return make(spec.with_secrets(services.workspace.secrets), services)
 
 

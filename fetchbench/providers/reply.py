@@ -1,19 +1,22 @@
 """A provider's reply once it has been read: its outcome, results and cost."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from fetchbench.model import BLOCK_BREAK
-from fetchbench.providers.agent.trajectory import Trajectory
 from fetchbench.store.records import Outcome
 from fetchbench.text.extract import decode
 from fetchbench.urls import without_fragment
 
+if TYPE_CHECKING:
+    from fetchbench.providers.agent.trajectory import Trajectory
+
 PAGES_READ = 3  # for top3
 
 
-class Result(Struct, frozen=True, kw_only=True):
+class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One ranked result, or the one text of a fetch or an answer."""
 
     url: str = ""
@@ -45,7 +48,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     cost: float | None = None  # in USD, as the provider reported it
     cached: bool | None = None  # whether the provider says that it served a stored copy
     resolved: str | None = None  # what a first request made of the question, or "" if nothing
-    trajectory: Trajectory | None = None  # of an agent's rollout
+    trajectory: "Trajectory | None" = None  # of an agent's rollout
     # For each setting of the mapping that this reply put to the test: did its path find anything?
     paths_found: dict[str, bool] = {}
     as_returned: str | None = None  # its one text, where we took citations or reasoning out of it

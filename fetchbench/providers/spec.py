@@ -10,12 +10,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import msgspec
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.config.secrets import Secrets
 from fetchbench.config.variables import VARIABLE, map_strings
 from fetchbench.model import Question, TruthPage
 from fetchbench.urls import is_web_url
-from fetchbench.wording import listed
+from fetchbench.wording import did_you_mean, listed
 
 Kind = Literal["search", "fetch", "answer", "docs", "agent"]
 Count = Annotated[int, Meta(ge=1)]

@@ -11,7 +11,7 @@ from fetchbench.providers.call import Answer
 from fetchbench.providers.failures import UNBILLED
 from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Reply
-from fetchbench.providers.routes import AnySpec
+from fetchbench.providers.spec import Spec
 from fetchbench.store.records import Call
 
 NO_PRICE = "its price is unknown, so --max-cost cannot cover it. Set `price` (0 if it is free)"
@@ -25,7 +25,7 @@ def check_cap(cap: float | None) -> None:
         raise InputError(f"--max-cost {cap} is not a sum of money. Give US dollars, such as 2.50.")
 
 
-def escapes_cap(spec: AnySpec) -> bool:
+def escapes_cap(spec: Spec) -> bool:
     return spec.price is None and not (spec.reports_cost or spec.supplied)
 
 
@@ -33,7 +33,7 @@ class Budget:
     """The cap is on the whole run, so what it spent before it was resumed counts."""
 
     def __init__(
-        self, cap: float | None, specs: Mapping[str, AnySpec], made: Iterable[Call] = ()
+        self, cap: float | None, specs: Mapping[str, Spec], made: Iterable[Call] = ()
     ) -> None:
         self._cap, self._specs = None if cap is None else _exact(cap), specs
         self._spent = Decimal(0)

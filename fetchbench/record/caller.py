@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ from fetchbench.providers.pages import PageReader
 from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.retries import with_retries
-from fetchbench.providers.routes import AnySpec
+from fetchbench.providers.spec import Spec
 from fetchbench.store.records import HALTING, PASSING, Exchange, WireError
 from fetchbench.store.redaction import redacted, redacted_text
 from fetchbench.workspace import Workspace
@@ -38,7 +39,7 @@ _PAGES_TO_TELL = 3
 
 
 class Caller:
-    def __init__(self, spec: AnySpec, provider: Provider, services: Services) -> None:
+    def __init__(self, spec: Spec, provider: Provider[Any], services: Services) -> None:
         self._spec, self._provider, self._pages = spec, provider, services.pages
         self._workspace = services.workspace
         self._in_flight = asyncio.Semaphore(spec.concurrency)
@@ -163,7 +164,7 @@ def _note(error: WireError, detail: str, latency_ms: float = 0.0) -> Exchange:
     return Exchange(via="note", error=error, detail=detail, latency_ms=latency_ms)
 
 
-def with_those_relied_on(names: Iterable[str], specs: Mapping[str, AnySpec]) -> list[str]:
+def with_those_relied_on(names: Iterable[str], specs: Mapping[str, Spec]) -> list[str]:
     """Each provider comes after those that it calls."""
     return list(dict.fromkeys(n for name in names for n in (*specs[name].relies_on, name)))
 

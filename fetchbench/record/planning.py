@@ -14,13 +14,11 @@ import msgspec
 from msgspec import Struct
 
 from fetchbench.boards import BOARDS, assignments
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.model import Question, TruthPage
 from fetchbench.providers.call import Task
 from fetchbench.providers.read import read_reply
-from fetchbench.providers.routes import AnySpec
-from fetchbench.providers.spec import over_cap
+from fetchbench.providers.spec import Spec, over_cap
 from fetchbench.record.budget import NO_PRICE, escapes_cap
 from fetchbench.record.caller import missing_variables, with_those_relied_on
 from fetchbench.store import Run
@@ -28,6 +26,7 @@ from fetchbench.store.plan import Item, sources_to_read, valid_items
 from fetchbench.store.records import HALTING, CallKey, Manifest
 from fetchbench.urls import without_fragment
 from fetchbench.version import FORMAT_VERSION, RULES_VERSION, __version__
+from fetchbench.wording import did_you_mean
 from fetchbench.workspace import Workspace
 
 PRACTICE_MARK = ".practice"  # a workspace that has this file holds practice data
@@ -54,7 +53,7 @@ class PendingCall(NamedTuple):
     also: tuple[tuple[str, str], ...] = ()  # see `Call.also`
 
 
-def named_provider(workspace: Workspace, name: str) -> AnySpec:
+def named_provider(workspace: Workspace, name: str) -> Spec:
     if name not in (known := workspace.settings.providers):
         listed = f" It has: {', '.join(known)}." if known else f" Add [providers.{name}] to it."
         raise InputError(
@@ -144,7 +143,7 @@ def to_verify_again(run: Run) -> list[Question]:
 
 def _calls(
     name: str,
-    spec: AnySpec,
+    spec: Spec,
     questions: Sequence[Question],
     pages: Sequence[TruthPage],
     done: Container[CallKey] = (),

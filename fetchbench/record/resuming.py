@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fetchbench.errors import InputError
 from fetchbench.model import as_plain
-from fetchbench.providers.routes import AnySpec
+from fetchbench.providers.spec import Spec
 from fetchbench.record.caller import with_those_relied_on
 from fetchbench.record.planning import pending_calls, tool_versions
 from fetchbench.record.setup_faults import setup_fault
@@ -92,7 +92,7 @@ def _key_changes(run: Run, workspace: Workspace) -> list[str]:
     return problems
 
 
-def _request_changes(before: AnySpec, after: AnySpec) -> list[str]:
+def _request_changes(before: Spec, after: Spec) -> list[str]:
     # Through JSON, as the run's own settings have been: a date there has become text.
     old, new = (as_plain(s.sent | {"kind": s.kind, "count": s.count}) for s in (before, after))
     return sorted(name for name in old | new if old.get(name) != new.get(name))

@@ -11,14 +11,14 @@ from fetchbench.boards import BOARDS
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
 from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Reply
-from fetchbench.providers.routes import AnySpec
+from fetchbench.providers.spec import Spec
 from fetchbench.store.records import Call, Exchange
 
 _ENOUGH_LOOKUPS = 4 * HANDFUL  # a few that find nothing may be names that the provider lacks
 
 
 def setup_fault(
-    name: str, calls: Sequence[Call], specs: Mapping[str, AnySpec], *, early: bool = False
+    name: str, calls: Sequence[Call], specs: Mapping[str, Spec], *, early: bool = False
 ) -> str | None:
     """Why these calls are no measure of the provider, with the remedy. `early`: more will come."""
     spec = specs[name]
@@ -34,7 +34,7 @@ def setup_fault(
 
 
 def replies_of(
-    calls: Iterable[Call], specs: Mapping[str, AnySpec]
+    calls: Iterable[Call], specs: Mapping[str, Spec]
 ) -> Iterator[tuple[Sequence[Exchange], Reply, bool]]:
     """As `shared_fault` takes them: one at a time, as the first usually shows that all is well."""
     for call in calls:
@@ -42,7 +42,7 @@ def replies_of(
         yield call.exchanges, reply, BOARDS[call.board].expects_refusals
 
 
-def _tool_fault(name: str, spec: AnySpec, calls: Sequence[Call]) -> str | None:
+def _tool_fault(name: str, spec: Spec, calls: Sequence[Call]) -> str | None:
     def uses() -> Iterator[list[Exchange]]:
         for call in calls:
             steps = groupby(call.exchanges, key=lambda exchange: exchange.step)
@@ -58,7 +58,7 @@ def _tool_fault(name: str, spec: AnySpec, calls: Sequence[Call]) -> str | None:
 
 
 def _path_fault(
-    name: str, spec: AnySpec, replies: Iterable[Reply], needed: Sequence[str]
+    name: str, spec: Spec, replies: Iterable[Reply], needed: Sequence[str]
 ) -> str | None:
     written, missed = spec.paths(), set[str]()
     unseen = [path for path in needed if path in written]

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from fetchbench.boards import BOARDS
 from fetchbench.boards.marks import Cell, Mark
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Question
@@ -22,6 +21,7 @@ from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import title_of
 from fetchbench.store import Run
 from fetchbench.urls import comparable
+from fetchbench.wording import did_you_mean
 
 _NO_URL = "https://none.invalid/"  # it keeps the rank of a result that cannot be named
 _BREAKS_A_COLUMN = r"[\s\x00-\x1f\x7f-\x9f]"

@@ -5,11 +5,11 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import RunError
 from fetchbench.store.bundle import Bundle, is_bundle
 from fetchbench.store.run import MANIFEST, RECORDS, Run
 from fetchbench.store.vetting import refuse_links
+from fetchbench.wording import did_you_mean
 
 __all__ = ["SNAPSHOTS", "Run", "find_run", "latest_start", "list_runs", "locate_run", "open_run"]
 

@@ -10,7 +10,6 @@ from typing import Any
 import jmespath
 
 from fetchbench.errors import RunError
-from fetchbench.providers.mapping.spec import MappedSpec
 from fetchbench.store.plan import valid_items
 from fetchbench.store.run import BLOBS, Run
 
@@ -66,7 +65,7 @@ def _excesses(run: Run) -> Iterator[str]:
     for name, spec in run.providers.items():
         if (spec.price or 0) > _HIGHEST_PRICE:
             yield f"the price of {name} is too high to add up"
-        for setting, path in (spec.paths() if isinstance(spec, MappedSpec) else {}).items():
+        for setting, path in spec.paths().items():
             if not _is_modest(path):
                 yield f'"{setting}" of {name} is not a JMESPath that a reply can safely be read by'
 

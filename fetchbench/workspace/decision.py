@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.providers.spec import Count, Spec
+from fetchbench.wording import did_you_mean
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from fetchbench.config.fields import convert, did_you_mean
-from fetchbench.config.files import display_path
+from fetchbench.config.fields import convert
 from fetchbench.config.toml import read_toml
 from fetchbench.config.variables import not_set
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.presets.overlay import overlay
 

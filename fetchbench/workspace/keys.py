@@ -7,14 +7,15 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from fetchbench.config.fields import FieldPath, Mistake, did_you_mean, tidy
-from fetchbench.config.files import display_path, read_text
+from fetchbench.config.fields import FieldPath, Mistake, tidy
+from fetchbench.config.files import read_text
 from fetchbench.config.positions import Layout
 from fetchbench.config.toml import parse_toml
 from fetchbench.errors import InputError
 from fetchbench.match import regex_error
 from fetchbench.model import Question, TruthPage
 from fetchbench.urls import is_web_url
+from fetchbench.wording import did_you_mean, display_path
 
 Entry = TypeVar("Entry", Question, TruthPage)
 Table = dict[str, Any]

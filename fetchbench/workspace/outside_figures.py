@@ -9,13 +9,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import Mistake, did_you_mean, tidy
-from fetchbench.config.files import display_path, read_text
+from fetchbench.config.fields import Mistake, tidy
+from fetchbench.config.files import read_text
 from fetchbench.config.positions import Layout
 from fetchbench.config.toml import parse_toml
 from fetchbench.config.variables import map_strings
 from fetchbench.errors import InputError
 from fetchbench.urls import is_web_url
+from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace.keys import entry_tables, place_of
 
 FIGURES = "figures.toml"

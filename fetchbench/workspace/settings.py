@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import convert, did_you_mean
-from fetchbench.config.files import display_path
+from fetchbench.config.fields import convert
 from fetchbench.config.secrets import Secrets
 from fetchbench.config.toml import read_toml
 from fetchbench.config.variables import not_set, settle_variables
@@ -16,6 +15,7 @@ from fetchbench.providers.agent.spec import spread_lanes
 from fetchbench.providers.routes import AnySpec, route_of
 from fetchbench.providers.spec import Count, Seconds, Spec
 from fetchbench.urls import is_web_url
+from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace.decision import DecisionRule
 from fetchbench.workspace.presets import apply_preset
 

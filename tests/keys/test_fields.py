@@ -3,8 +3,9 @@ from typing import Annotated, Any, Literal
 import pytest
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import convert, did_you_mean
+from fetchbench.config.fields import convert
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean
 
 
 class Limits(Struct):

@@ -8,8 +8,8 @@ from fetchbench.config.secrets import Secrets
 from fetchbench.errors import InputError
 from fetchbench.providers.call import Task
 from fetchbench.providers.http.call import rebased
+from fetchbench.providers.mapping.events import read_stream
 from fetchbench.providers.mapping.paths import search
-from fetchbench.providers.mapping.read import read_stream
 from tests.loopback import Response
 from tests.presets.contract import KEY, call, call_preset, spec_of, text_of
 from tests.workspaces import fetch_provider, question, results, row, search_provider, unwrapped

@@ -105,7 +105,7 @@ def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item
         causes = Counter[str]()
         can_be_stale = isinstance(cell.item, Question) and cell.item.stale
         for mark in cell.marks:
-            case = Case.of(run, cell.item, mark)
+            case = Case(run, cell.item, mark.call)
             if mark.is_miss:
                 causes[board.cause_of(case, mark)] += 1
             if can_be_stale and mark.answered and mark.has_text:

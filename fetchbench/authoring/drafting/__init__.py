@@ -8,11 +8,10 @@ from fetchbench.authoring.drafting.feeds import draft_from_feeds
 from fetchbench.authoring.drafting.job import Drafted, DraftingJob, DraftOptions
 from fetchbench.authoring.drafting.queries import draft_from_queries
 from fetchbench.authoring.drafting.site import draft_from_site
-from fetchbench.config.files import display_path
 from fetchbench.errors import InputError
 from fetchbench.record.budget import check_cap
 from fetchbench.record.progress import SILENT, Progress
-from fetchbench.wording import counted
+from fetchbench.wording import counted, display_path
 from fetchbench.workspace import Workspace
 
 __all__ = ["DraftOptions", "Drafted", "draft_questions"]

@@ -10,10 +10,11 @@ from fetchbench.authoring.drafting.gate import Gate, Reason, Refusal
 from fetchbench.authoring.editing import append_entries, set_fields
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.authoring.naming import key_file
-from fetchbench.config.files import check_output, display_path, replace_file
+from fetchbench.config.files import check_output, replace_file
 from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.record.progress import Progress
+from fetchbench.wording import display_path
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import load_questions
 

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from fetchbench.authoring.importing.rows import NoHeader, SheetRow, read_rows
-from fetchbench.config.files import display_path, read_bytes, read_text
+from fetchbench.config.files import read_bytes, read_text
 from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.urls import is_web_url
+from fetchbench.wording import display_path
 from fetchbench.workspace.keys import load_questions
 
 _COLUMNS = ("question", "query", "questions", "queries")

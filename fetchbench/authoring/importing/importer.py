@@ -15,10 +15,10 @@ from fetchbench.authoring.importing.rows import SheetRow, column_name, encoding_
 from fetchbench.authoring.importing.workbook import Converted
 from fetchbench.authoring.naming import gist, new_id
 from fetchbench.authoring.weakness import is_too_long
-from fetchbench.config.fields import did_you_mean
-from fetchbench.config.files import display_path, read_bytes
+from fetchbench.config.files import read_bytes
 from fetchbench.errors import InputError
 from fetchbench.model import Question
+from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace.keys import read_question
 
 _UNNAMED = "\0"  # the id of a question until it is given one

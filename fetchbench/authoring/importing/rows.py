@@ -13,9 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetchbench.authoring.importing.workbook import read_sheets
-from fetchbench.config.fields import did_you_mean
-from fetchbench.config.files import display_path, read_bytes, read_saved
+from fetchbench.config.files import read_bytes, read_saved
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean, display_path
 
 # How well a row's names fit a header; 0 if it cannot be one.
 HeaderScore = Callable[[list[str]], int]

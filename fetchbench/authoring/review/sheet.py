@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fetchbench.authoring.importing.rows import NoHeader, SheetRow, column_name, read_rows
-from fetchbench.config.files import display_path
 from fetchbench.errors import InputError
 from fetchbench.grade.reviews import AnswerToReview
 from fetchbench.report.escaping import as_typed, inert, not_a_formula
 from fetchbench.store.reviews import OPINIONS, Opinion, Review
+from fetchbench.wording import display_path
 
 _COLUMNS = ("id", "question", "facts", "quote", "source", "answer", "verdict", "note")
 _LONGEST_CELL = 30_000  # Excel holds 32,767 characters

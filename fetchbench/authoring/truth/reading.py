@@ -13,8 +13,6 @@ from msgspec.structs import replace
 from fetchbench.authoring.editing import set_fields
 from fetchbench.authoring.truth.phrases import propose_phrases
 from fetchbench.authoring.truth.saved import REMEDY, read_saved_page
-from fetchbench.config.fields import did_you_mean
-from fetchbench.config.files import display_path
 from fetchbench.errors import InputError
 from fetchbench.match import Haystack
 from fetchbench.model import TruthPage
@@ -28,6 +26,7 @@ from fetchbench.text.extract import decode, extract
 from fetchbench.text.walls import recognise_wall
 from fetchbench.text.worker import Job
 from fetchbench.urls import comparable
+from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace import Workspace
 
 HEADED_SECONDS = 180  # for a person to pass a check

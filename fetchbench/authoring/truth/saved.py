@@ -11,9 +11,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetchbench.config.files import display_path
 from fetchbench.errors import InputError
 from fetchbench.text.extract import decode
+from fetchbench.wording import display_path
 
 REMEDY = "Save the page again as a single file (MHTML), HTML, PDF or plain text."
 

@@ -7,7 +7,7 @@ from fetchbench.boards.agent.retrieval import retrieval_marks
 from fetchbench.boards.agent.sources import KINDS, cited_urls, source_marks
 from fetchbench.boards.agent.support import Support, Unsupported
 from fetchbench.boards.answer import ProseBoard, prose_scores
-from fetchbench.boards.board import CAUSES, NOT_IN_TEXT, Case, Score, Totals
+from fetchbench.boards.board import Case, Score, Totals
 from fetchbench.boards.marks import Cell, Found, Mark, mean
 from fetchbench.model import Question
 from fetchbench.providers.agent.trajectory import Trajectory
@@ -128,11 +128,9 @@ class AgentBoard(ProseBoard[RolloutEvidence]):
         ),
     )
     evidence = RolloutEvidence
-    causes = {
-        **CAUSES,
+    own_causes = {
         "no_search": "did not search",
         "source_not_returned": "source not returned",
-        **NOT_IN_TEXT,
     }
 
     def examine(self, case: Case, found: Found) -> RolloutEvidence:

@@ -64,8 +64,8 @@ def add(
     from fetchbench.authoring.editing import append_entries, render
     from fetchbench.authoring.naming import key_file, new_id
     from fetchbench.authoring.passages import other_passages
-    from fetchbench.config.files import display_path
     from fetchbench.model import Question
+    from fetchbench.wording import display_path
 
     workspace = context.workspace()
     path = key_file(workspace, to)

@@ -44,7 +44,7 @@ def confirm(text: str, *, default: bool = False) -> bool:
 
 
 def require_ids(ids: Sequence[str], questions: Sequence["Question"], which: str) -> None:
-    from fetchbench.config.fields import did_you_mean
+    from fetchbench.wording import did_you_mean
 
     known = [question.id for question in questions]
     if unknown := [id_ for id_ in ids if id_ not in known]:

@@ -102,8 +102,8 @@ def draft(
 
 
 def _print(drafted: "Drafted", options: "DraftOptions", workspace: "Workspace") -> None:
-    from fetchbench.config.files import display_path
     from fetchbench.report.numbers import dollars
+    from fetchbench.wording import display_path
 
     added, updated = drafted.added, drafted.updated
     print_questions([*(added if options.dry_run else added[:_SAMPLE]), *updated])

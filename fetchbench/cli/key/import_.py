@@ -63,7 +63,7 @@ def import_(
         read_renames,
     )
     from fetchbench.authoring.naming import key_file
-    from fetchbench.config.files import display_path
+    from fetchbench.wording import display_path
 
     workspace = context.workspace()
     path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))

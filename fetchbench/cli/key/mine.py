@@ -32,8 +32,7 @@ def mine(
     from fetchbench.authoring.editing import append_entries
     from fetchbench.authoring.mining import mine_transcripts
     from fetchbench.authoring.naming import key_file
-    from fetchbench.config.files import display_path
-    from fetchbench.wording import counted
+    from fetchbench.wording import counted, display_path
 
     workspace = context.workspace()
     mined = mine_transcripts([context.given_path(file) for file in files], workspace.questions)

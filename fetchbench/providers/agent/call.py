@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -35,7 +36,7 @@ _MOST_PAUSES = 10
 _SPENT = Step(kind="invalid", error="the budget of tool calls is spent. Answer now")
 
 
-class ApiLane(Provider):
+class ApiLane(Provider[Any]):
     many_requests = keeps_deadline = True
 
     def __init__(self, spec: ApiLaneSpec, services: Services) -> None:

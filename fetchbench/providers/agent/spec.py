@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.providers.agent.apis import API_NAMES, model_api
 from fetchbench.providers.spec import PLACEHOLDER, Count, Spec, is_filled_in, url_problems
+from fetchbench.wording import did_you_mean
 
 if TYPE_CHECKING:
     Api = str

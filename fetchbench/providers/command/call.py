@@ -1,6 +1,7 @@
 """Running a local command once for each question or page."""
 
 import sys
+from typing import Any
 
 from fetchbench.providers.call import (
     NotReady,
@@ -17,7 +18,7 @@ from fetchbench.providers.command.spec import CommandSpec
 from fetchbench.providers.spec import PLACEHOLDER
 
 
-class CommandProvider(Provider):
+class CommandProvider(Provider[Any]):
     def __init__(self, spec: CommandSpec, services: Services) -> None:
         self._spec, self._root, self._env = spec, services.workspace.root, environment(spec.env)
 

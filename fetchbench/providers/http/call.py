@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from fetchbench.net.client import Request
 from fetchbench.providers.call import (
     Provider,
-    Services,
     Task,
     Values,
     Wire,
@@ -29,12 +28,9 @@ _FORM = "application/x-www-form-urlencoded"
 _KEPT_IN_A_PATH = {"{url}": ":/?&=@%+,;", "{repo}": "/"}
 
 
-class HttpProvider(Provider):
-    def __init__(self, spec: HttpSpec, _: Services) -> None:
-        self._spec = spec
-
+class HttpProvider(Provider[HttpSpec]):
     async def call(self, task: Task, wire: Wire) -> None:
-        spec, values = self._spec, values_of(task, self._spec.count)
+        spec, values = self.spec, values_of(task, self.spec.count)
         if spec.for_pdf and _PDF_URL.match(task.url):
             spec = replace(spec, **spec.for_pdf)
         if spec.lookup:

@@ -1,6 +1,7 @@
 """Fetching a page with one of our own readers: a plain request, trafilatura or the browser."""
 
 import asyncio
+from typing import Any
 
 from fetchbench.net.browser import BrowserUnavailable
 from fetchbench.providers.call import NotReady, Provider, Services, Task, Wire
@@ -11,7 +12,7 @@ from fetchbench.store.records import Exchange
 from fetchbench.text.worker import Job
 
 
-class ReaderProvider(Provider):
+class ReaderProvider(Provider[Any]):
     keeps_deadline = True  # a wait for the host, a tab or a parser is not the reader's time
 
     def __init__(self, spec: ReaderSpec, services: Services) -> None:

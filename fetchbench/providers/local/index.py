@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import orjson
@@ -24,7 +25,7 @@ _SUFFIXES = (".html", ".htm", ".xhtml", ".md", ".txt", ".pdf")
 _FILES_AT_ONCE = 16
 
 
-class IndexProvider(Provider):
+class IndexProvider(Provider[Any]):
     def __init__(self, spec: IndexSpec, services: Services) -> None:
         self._spec, self._parsers = spec, services.pages.parsers
         root = services.workspace.root

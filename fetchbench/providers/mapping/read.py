@@ -1,8 +1,6 @@
 """Reading a reply by the paths that a provider's settings give."""
 
 import base64
-import re
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -10,6 +8,7 @@ import msgspec
 from fetchbench.model import BLOCK_BREAK
 from fetchbench.providers.citations import cited_urls, without_citations, without_reasoning
 from fetchbench.providers.failures import failure, settled_by_signals
+from fetchbench.providers.mapping.events import read_stream
 from fetchbench.providers.mapping.paths import as_text, search
 from fetchbench.providers.mapping.spec import MappedSpec
 from fetchbench.providers.payloads import NOT_JSON, as_cost, as_number, parse_json
@@ -160,38 +159,3 @@ def _result(spec: MappedSpec, item: Any, found: dict[str, bool]) -> Result:
         text=texts.get("text", ""),
         published=as_text(spec.fields.published and search(spec.fields.published, item)),
     )
-
-
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:data|event|id|retry|):")
-
-
-def read_stream(body: bytes, delta: str) -> Any:
-    """`text` joins each event's delta; `done` is whether [DONE] came. Plain JSON stays as it is."""
-    if not _OPENING.match(body):
-        return parse_json(body)
-    payloads = _payloads(body.removeprefix(b"\xef\xbb\xbf"))
-    events = [parse_json(payload) for payload in payloads if payload != b"[DONE]"]
-    if any(event is NOT_JSON for event in events):  # a piece of the text is lost
-        return NOT_JSON
-    deltas = (search(delta, event) for event in events)
-    return {
-        "text": "".join(piece for piece in deltas if isinstance(piece, str)),
-        "events": events,
-        "done": b"[DONE]" in payloads,
-    }
-
-
-def data_lines(body: bytes) -> Iterator[list[bytes]]:
-    """The `data:` lines of each event."""
-    for event in b"\n".join(body.splitlines()).split(b"\n\n"):
-        lines = (line for line in event.split(b"\n") if line.startswith(b"data:"))
-        yield [line.removeprefix(b"data:").strip() for line in lines]
-
-
-def _payloads(body: bytes) -> list[bytes]:
-    """An event ends at a blank line, but some servers leave none between two whole values."""
-    payloads: list[bytes] = []
-    for lines in data_lines(body):
-        whole = b"\n".join(lines)
-        payloads += [whole] if len(lines) > 1 and parse_json(whole) is not NOT_JSON else lines
-    return [payload for payload in payloads if payload]

@@ -6,7 +6,7 @@ server fails alone.
 
 import asyncio
 import importlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fetchbench.providers.call import NotReady, Provider, Services, Task, Wire, fill, values_of
 from fetchbench.providers.mcp.spec import McpSpec
@@ -20,7 +20,7 @@ _NO_CLIENT = (
 )
 
 
-class McpProvider(Provider):
+class McpProvider(Provider[Any]):
     def __init__(self, spec: McpSpec, services: Services) -> None:
         self._spec, self._services = spec, services
         self._connections: list[Connection] = []

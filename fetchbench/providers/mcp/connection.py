@@ -8,7 +8,6 @@ from typing import Any
 from mcp import Client
 from mcp.types import Implementation, Tool
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.providers.call import Answer, NotReady, Services, Wire
 from fetchbench.providers.mcp.http import HttpLink
 from fetchbench.providers.mcp.read import read_mcp
@@ -19,6 +18,7 @@ from fetchbench.providers.retries import with_retries
 from fetchbench.store.records import Exchange
 from fetchbench.store.redaction import redacted
 from fetchbench.version import __version__
+from fetchbench.wording import did_you_mean
 
 _TO_START = 120.0  # seconds, as npx and uvx download a server on first use
 

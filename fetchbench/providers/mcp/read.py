@@ -7,8 +7,9 @@ import orjson
 from msgspec.structs import replace
 
 from fetchbench.providers.failures import complaint
+from fetchbench.providers.mapping.events import data_lines
 from fetchbench.providers.mapping.paths import as_text, leaves, search
-from fetchbench.providers.mapping.read import data_lines, read_mapped
+from fetchbench.providers.mapping.read import read_mapped
 from fetchbench.providers.mcp.spec import McpSpec
 from fetchbench.providers.payloads import NOT_JSON, parse_json
 from fetchbench.providers.reply import Reply

@@ -35,7 +35,7 @@ _MOST_RESULTS = 100  # taken from a generator, which may never end
 _MOST_PIECES = 1_000_000  # of a text that is streamed
 
 
-class PythonProvider(Provider):
+class PythonProvider(Provider[Any]):
     def __init__(self, spec: FunctionSpec, services: Services) -> None:
         self._spec, self._workspace = spec, services.workspace
         self._most = max(spec.count, _MOST_RESULTS) if spec.kind == "search" else _MOST_PIECES

@@ -3,6 +3,7 @@
 import asyncio
 import unicodedata
 from pathlib import Path
+from typing import Any
 
 from fetchbench.config.files import read_text
 from fetchbench.errors import InputError
@@ -16,7 +17,7 @@ from fetchbench.urls import comparable
 from fetchbench.wording import listed
 
 
-class RecordedProvider(Provider):
+class RecordedProvider(Provider[Any]):
     def __init__(self, spec: RecordedSpec, services: Services) -> None:
         self._spec, self._workspace = spec, services.workspace
         self._plain = comparable if spec.kind == "fetch" else _plain_query

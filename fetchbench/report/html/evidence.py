@@ -145,7 +145,7 @@ class Panels:
             rollouts=[],
         )
         for mark in marks:
-            case = Case.of(self._run, cell.item, mark, self._pages)
+            case = Case(self._run, cell.item, mark.call, self._pages)
             if self._report.public:
                 evidence.quotations.extend(_matches_only(case, mark, ranked=board.ranks_results))
                 continue

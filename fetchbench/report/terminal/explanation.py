@@ -12,7 +12,6 @@ from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
 from fetchbench.boards.marks import Mark, Span
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade_one
 from fetchbench.grade.scorecard import Dropped, Row
@@ -30,6 +29,7 @@ from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
 from fetchbench.urls import without_fragment
+from fetchbench.wording import did_you_mean
 
 _RAW_REPLY_SHOWN = 1200
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.config.variables import Variable, variables_of
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean
 from fetchbench.workspace.presets.overlay import overlay
 
 _FOLDER = Path(__file__).parent

@@ -3,8 +3,8 @@
 import copy
 from typing import Any
 
-from fetchbench.config.fields import did_you_mean
 from fetchbench.errors import InputError
+from fetchbench.wording import did_you_mean
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any], where: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from fetchbench.providers.agent.spec import CommandLaneSpec, ImportedLaneSpec
 from fetchbench.providers.agent.transcripts import as_utf8, read_transcript
@@ -16,7 +17,7 @@ from fetchbench.store.records import IMPORTED, Exchange
 _NOT_IN_A_NAME = re.compile(r'[/\\:*?"<>|\0]|^\.\.?$')
 
 
-class CommandLane(Provider):
+class CommandLane(Provider[Any]):
     """The program is started afresh for each rollout."""
 
     def __init__(self, spec: CommandLaneSpec, services: Services) -> None:
@@ -58,7 +59,7 @@ def _refuse_temporary_folder_in(root: Path) -> None:
         )
 
 
-class ImportedLane(Provider):
+class ImportedLane(Provider[Any]):
     """Each file is copied into the run, as a reply would be."""
 
     def __init__(self, spec: ImportedLaneSpec, services: Services) -> None:

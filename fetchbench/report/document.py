@@ -9,51 +9,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from fetchbench.analysis.diagnostics.slices import drafted_in
 from fetchbench.analysis.lanes import LaneAnalysis, analyse_lanes
-from fetchbench.boards.agent import AGENT
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Verdict
-from fetchbench.report.contents import Report
 from fetchbench.store.records import Page, read_in_browser
 
 
-def scorecard_document(card: Scorecard) -> dict[str, Any]:
-    return _graded(card, analyse_lanes(card))
-
-
-def json_report(report: Report) -> Iterable[str]:
-    document = _graded(report.card, report.lanes)
-    if report.public:
-        document |= {"mirrors": {}, "read_in_browser": []}  # both hold the URLs of sources
-    elif report.lanes:
-        document["rollouts"] = _rollouts(report.card)
-    document |= {"public": report.public, "drafted": drafted_in(report.whole)}
-    return as_json(document | {"diagnostics": report.diagnostics}), "\n"
-
-
-def _rollouts(card: Scorecard) -> list[dict[str, object]]:
-    return [
-        {
-            "provider": row.provider,
-            "id": mark.call.id,
-            "rollout": mark.call.rollout,
-            "answered": mark.answered,
-            "reason": mark.reason or None,
-            "latency_ms": mark.latency_ms,
-            "cost": mark.cost,
-            "scores": mark.scores,
-            **{
-                n: round(v, 6) if isinstance(v, float) else v
-                for n, v in asdict(mark.evidence).items()
-            },
-        }
-        for row in card.rows_on(AGENT)
-        for mark in row.marks
-    ]
-
-
-def _graded(card: Scorecard, lanes: LaneAnalysis | None) -> dict[str, Any]:
+def scorecard_document(card: Scorecard, lanes: LaneAnalysis | None = None) -> dict[str, Any]:
+    """`lanes` stands in place of the card's own analysis."""
     manifest = card.run.manifest
     document: dict[str, Any] = msgspec.to_builtins(
         {
@@ -69,7 +32,7 @@ def _graded(card: Scorecard, lanes: LaneAnalysis | None) -> dict[str, Any]:
                 for name, board in card.leaderboards.items()
             },
             "pairs": card.pairs,
-            "lanes": lanes,
+            "lanes": lanes or analyse_lanes(card),
             "verdicts": dict(sorted(Counter(v.verdict for v in card.verdicts).items())),
             "dropped": card.dropped,
             "read_in_browser": read_in_browser(card.run.pages),

@@ -6,8 +6,7 @@ from pathlib import Path
 from fetchbench.config.files import replacing
 from fetchbench.errors import InputError
 from fetchbench.report.contents import Report
-from fetchbench.report.csv import csv_report
-from fetchbench.report.document import json_report
+from fetchbench.report.data import csv_report, json_report
 from fetchbench.report.exports import json_lines, qrels, trec_run
 from fetchbench.report.html import html_report
 from fetchbench.report.markdown import markdown_report

@@ -44,10 +44,20 @@ def print_explanation(console: Console, run: Run, id: str, provider: str | None)
     _check_names(run, id, provider, known=bool(items))
     every_row, dropped = grade_one(run, id)
     rows = [row for row in every_row if provider in (None, row.provider)]
+    print_explained(console, run, items, rows, dropped)
+
+
+def print_explained(
+    console: Console,
+    run: Run,
+    items: Sequence[Item],
+    rows: Sequence[Row],
+    dropped: Sequence[Dropped],
+) -> None:
     for item in items:  # a question and a page may share an id
         _print_item(console, run, item, dropped)
         on_item = [row for row in rows if isinstance(item, BOARDS[row.board].takes)]
-        _print_side_by_side(console, on_item, id)
+        _print_side_by_side(console, on_item, item.id)
         for row in on_item:
             _print_row(console, run, row, item)
 

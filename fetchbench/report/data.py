@@ -1,14 +1,18 @@
-"""The report as tidy CSV: a row for each question and measured provider."""
+"""The report as data: tidy CSV, with a row for each question and provider, and JSON."""
 
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from statistics import median
 
+from msgspec.structs import asdict
+
+from fetchbench.analysis.diagnostics.slices import drafted_in
 from fetchbench.boards import BOARDS, SCORES
-from fetchbench.boards.marks import Cell, mean
+from fetchbench.boards.agent import AGENT, Rollout
+from fetchbench.boards.marks import Cell, mean, median
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
+from fetchbench.report.document import as_json, scorecard_document
 from fetchbench.report.escaping import inert, not_a_formula
 from fetchbench.report.excerpts import missing_facts, title_of
 
@@ -50,20 +54,15 @@ def _record(report: Report, row: Row, cell: Cell) -> dict[str, object]:
         "cause": found.misses.get(item.id),
         "missing": "; ".join(missing_facts(cell)),
         "source_rank": found.search and found.search.source_ranks.get(item.id),
-        "latency_ms": _median(mark.latency_ms for mark in answered),
-        "context_chars": _median(mark.context_chars for mark in answered if mark.has_text),
-        "delivered_chars": _median(mark.delivered_chars for mark in answered if mark.has_text),
+        "latency_ms": median(mark.latency_ms for mark in answered),
+        "context_chars": median(mark.context_chars for mark in answered if mark.has_text),
+        "delivered_chars": median(mark.delivered_chars for mark in answered if mark.has_text),
         "page": cell.page,
         "supplied": row.supplied,
         **{name: getattr(cell.marks[0].evidence, name, None) for name in BOARDS[row.board].columns},
         "cost_usd": mean(mark.billed for mark in cell.marks),
         "error": next((mark.reason for mark in cell.marks if not mark.answered), None),
     }
-
-
-def _median(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return median(known) if known else None
 
 
 def _line(values: Iterable[object]) -> str:
@@ -76,3 +75,28 @@ def _written(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     return not_a_formula(inert(value)) if isinstance(value, str) else value
+
+
+def json_report(report: Report) -> Iterable[str]:
+    document = scorecard_document(report.card, report.lanes)
+    if report.public:
+        document |= {"mirrors": {}, "read_in_browser": []}  # both hold the URLs of sources
+    elif report.lanes:
+        document["rollouts"] = [_rollout(m) for r in report.card.rows_on(AGENT) for m in r.marks]
+    document |= {"public": report.public, "drafted": drafted_in(report.whole)}
+    return as_json(document | {"diagnostics": report.diagnostics}), "\n"
+
+
+def _rollout(mark: Rollout) -> dict[str, object]:
+    evidence = asdict(mark.evidence).items()
+    return {
+        "provider": mark.call.provider,
+        "id": mark.call.id,
+        "rollout": mark.call.rollout,
+        "answered": mark.answered,
+        "reason": mark.reason or None,
+        "latency_ms": mark.latency_ms,
+        "cost": mark.cost,
+        "scores": mark.scores,
+        **{name: round(v, 6) if isinstance(v, float) else v for name, v in evidence},
+    }

@@ -1,14 +1,31 @@
-"""Drafting a key. The public function gives the document of `key draft --json`."""
+"""Drafting a key, and skimming what was drafted."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
+
+from msgspec.structs import replace
 
 from fetchbench.api.arguments import PathName, as_list, as_path, as_workspace, checked
 from fetchbench.api.blocking import wait_for
+from fetchbench.api.questions import read_facts
 from fetchbench.api.results import as_plain
-from fetchbench.authoring.drafting import Drafted, DraftOptions, draft_questions
-from fetchbench.authoring.editing import as_table
+from fetchbench.authoring.drafting.feeds import draft_from_feeds
+from fetchbench.authoring.drafting.gate import Gate
+from fetchbench.authoring.drafting.job import Drafted, DraftingJob, DraftOptions
+from fetchbench.authoring.drafting.queries import AWAITS_A_PERSON, draft_from_queries
+from fetchbench.authoring.drafting.site import draft_from_site
+from fetchbench.authoring.editing import as_table, set_fields
+from fetchbench.errors import InputError
+from fetchbench.model import Question, Reading
+from fetchbench.providers.pages import PageReader
+from fetchbench.record.progress import SILENT, Progress
+from fetchbench.wording import counted, display_path
 from fetchbench.workspace import Workspace
+from fetchbench.workspace.keys import load_questions
+
+__all__ = ["DraftOptions", "DraftReview", "draft_key", "draft_questions", "drafted_document"]
 
 
 def draft_key(
@@ -30,9 +47,13 @@ def draft_key(
 ) -> dict[str, Any]:
     """Draft verified questions from a site, feeds or a file of queries, and add them to a key.
 
-    An interrupt keeps the questions admitted so far.
+    Gives the document of `key draft --json`. An interrupt keeps the questions admitted so far.
     """
+    cap = checked(max_cost, int | float | Decimal | None, "max_cost", "a number of US dollars")
     options = DraftOptions(
+        site=checked(site, str | None, "site", "a URL"),
+        feeds=tuple(as_list(feeds, str, "feeds", "a list of names")),
+        queries=None if queries is None else as_path(queries, "queries"),
         per_page=checked(per_page, int, "per_page", "a whole number"),
         seed=checked(seed, int, "seed", "a whole number"),
         max_pages=checked(max_pages, int, "max_pages", "a whole number"),
@@ -40,18 +61,35 @@ def draft_key(
         product=checked(product, str | None, "product", "a name"),
         providers=tuple(as_list(providers, str, "providers", "a list of names")),
         model=checked(model, str | None, "model", "a lane's name"),
-        max_cost=checked(max_cost, int | float | None, "max_cost", "a number of US dollars"),
+        max_cost=None if cap is None else float(cap),
         to=None if to is None else as_path(to, "to"),
         dry_run=dry_run,
     )
-    drafting = draft_questions(
-        as_workspace(workspace),
-        site=checked(site, str | None, "site", "a URL"),
-        feeds=as_list(feeds, str, "feeds", "a list of names"),
-        queries=None if queries is None else as_path(queries, "queries"),
-        options=options,
-    )
-    return as_plain(drafted_document(wait_for(drafting), dry_run=dry_run))
+    drafted = draft_questions(as_workspace(workspace), options)
+    return as_plain(drafted_document(drafted, dry_run=dry_run))
+
+
+def draft_questions(
+    workspace: Workspace, options: DraftOptions, progress: Progress = SILENT
+) -> Drafted:
+    """If this is interrupted or fails, the questions admitted so far are still written."""
+    job = DraftingJob(workspace, options, progress)
+    try:
+        if options.site is not None:
+            wait_for(draft_from_site(job, options.site))
+        elif options.queries is not None:
+            wait_for(draft_from_queries(job, options.queries))
+        else:
+            wait_for(draft_from_feeds(job, options.feeds))
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        job.save()
+        if not options.dry_run and (kept := len(job.result.added + job.result.updated)):
+            where = display_path(job.result.file)
+            progress.note(f"Stopped. Kept {counted(kept, 'question')} in {where}.")
+        raise
+    finally:
+        job.save()
+    return job.result
 
 
 def drafted_document(drafted: Drafted, *, dry_run: bool) -> dict[str, Any]:
@@ -74,3 +112,49 @@ def drafted_document(drafted: Drafted, *, dry_run: bool) -> dict[str, Any]:
         "questions": [as_table(question) for question in questions],
         "refusals": [each for each in drafted.refusals if each.reason != "page-full"],
     }
+
+
+class DraftReview:
+    """The drafted questions of a workspace, or of one job, for a person to prune or finish."""
+
+    def __init__(self, workspace: Workspace, job: Drafted | None = None) -> None:
+        paths = [*workspace.key_files, *([job.file] if job else [])]
+        self._workspace = workspace
+        self._paths = list(dict.fromkeys(path.absolute() for path in paths if path.exists()))
+        ids = {question.id for question in (*job.added, *job.updated)} if job else None
+        drafted = [
+            question
+            for question in load_questions(self._paths)
+            if any(tag.startswith("drafted:") for tag in question.tags)
+            and (ids is None or question.id in ids)
+        ]
+        self.in_use = [question for question in drafted if not question.skip]
+        self.unfinished = [
+            q for q in drafted if AWAITS_A_PERSON in q.tags and q.skip and not q.facts
+        ]
+        if not self.in_use and not self.unfinished:
+            raise InputError(
+                "No drafted question is in use. Draft some with --site, --feed or --queries."
+            )
+
+    def prune(self, questions: Sequence[Question]) -> None:
+        """They stay in the key, so that drafting again does not bring them back."""
+        set_fields(self._paths, "question", {each.id: {"skip": "pruned"} for each in questions})
+
+    def finish(self, draft: Question, source: str, quote: str, facts: Sequence[str]) -> None:
+        """Put a draft to use with this passage and these facts, if the gate admits them."""
+
+        async def read() -> Reading:
+            async with PageReader(self._workspace, [source]) as reader:
+                return (await reader.read(source)).reading()
+
+        chosen = replace(
+            draft, source=(source,), quote=(quote,), facts=read_facts(facts), skip=None
+        )
+        gate = Gate((), per_page=1)
+        if not (question := gate.admit(chosen, wait_for(read()))):
+            [refusal] = gate.refusals
+            raise InputError(f"Refused: {refusal.why} ({refusal.detail}).")
+        fields = ("source", "quote", "facts", "skip", "checked")
+        changes = {draft.id: {name: getattr(question, name) for name in fields}}
+        set_fields(self._paths, "question", changes)

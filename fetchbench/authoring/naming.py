@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import count
 from pathlib import Path
 
 from fetchbench.config.files import check_output
+from fetchbench.errors import InputError
+from fetchbench.model import Question, TruthPage
+from fetchbench.wording import did_you_mean
 from fetchbench.workspace import Workspace
 
 _ID_WORDS = 5
@@ -42,6 +45,14 @@ def new_id(question: str, taken: Container[str]) -> str:
 def unused_id(stem: str, taken: Container[str]) -> str:
     candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def require_ids(ids: Sequence[str], entries: Sequence[Question | TruthPage], lack: str) -> None:
+    """`lack` is the start of the error, as in "pages/ has no page"."""
+    known = [entry.id for entry in entries]
+    some = f" The ids begin: {', '.join(known[:5])}." if known else ""
+    if unknown := [id for id in ids if id not in known]:
+        raise InputError(*(f'{lack} "{id}".{did_you_mean(id, known) or some}' for id in unknown))
 
 
 def key_file(workspace: Workspace, name: Path | None) -> Path:

@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import islice
+
+from msgspec.structs import replace
 
 from fetchbench.authoring.naming import FUNCTION_WORDS, telling_words
 from fetchbench.authoring.weakness import holds, is_short, is_too_long
+from fetchbench.errors import InputError
 from fetchbench.match import Haystack, values_in
 from fetchbench.match.quotes import SENTENCE_GAP
-from fetchbench.match.verdict import page_haystack
-from fetchbench.model import Document, Fact, Question
+from fetchbench.match.verdict import judge, page_haystack
+from fetchbench.model import Document, Fact, Question, Reading
 
 _REACH = 300  # characters that a quote may run to on each side of what was found
 _FEWEST_WORDS = 6  # a shorter passage, such as a table cell, takes in its neighbours
 _FEWEST_CHARACTERS = 40
 _MOST_MATCHES = 200
+_NEAR_ENOUGH = 70  # of rapidfuzz's 100
 _WORD = re.compile(r"[^\W\d]\w{3,}")
 _BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)[\d,]+(\.\d+)?")
 _UNIT = re.compile(r"[ -]?([a-z]+|[kKMGTP]i?[Bb])\b")
@@ -41,6 +46,22 @@ def passages_with(fact: Fact, documents: Iterable[Document], question: str = "")
     return list(dict.fromkeys(passage for passage, _ in sorted(places, key=likeness, reverse=True)))
 
 
+def find_passages(sought: str, document: Document, question: str) -> list[str]:
+    """As `passages_with`, for text that a person typed. If there is none, the error says why."""
+    if passages := passages_with(Fact((sought,)), [document], question):
+        return passages
+    if holds(document.text, Fact((sought,))):
+        raise InputError(f'"{sought}" is only in struck-through text. Look for the current value.')
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    text, hint = document.text, ""
+    near = partial_ratio_alignment(sought.lower(), text.lower(), score_cutoff=_NEAR_ENOUGH)
+    if near:
+        around = text[max(0, near.dest_start - 30) : near.dest_end + 30]
+        hint = f' The nearest text is "…{" ".join(around.split())}…".'
+    raise InputError(f'"{sought}" is not on the page.{hint} Try a whole word or value from it.')
+
+
 def other_passages(question: Question, documents: Sequence[Document]) -> list[str]:
     """The passages that hold the same facts as one of the quote's, and might be meant instead."""
     holding = [passages_with(fact, documents, question.question) for fact in question.facts]
@@ -65,6 +86,35 @@ def quote_for(
         quote.append(best)
         left = {fact: passages for fact, passages in left.items() if best not in passages}
     return tuple(quote)
+
+
+def with_quote(draft: Question, readings: Sequence[Reading], now: datetime) -> Question:
+    """The draft, with passages for any facts outside its quote, checked against its sources."""
+    documents = [reading.document for reading in readings]
+    if absent := [fact for fact in draft.facts if not passages_with(fact, documents)]:
+        remedy = "Use the page's own wording, outside any struck-through text."
+        raise InputError(*(f'The fact "{fact}" is not on the page. {remedy}' for fact in absent))
+    outside = [
+        fact
+        for fact in draft.facts
+        if not any(holds(passage, Fact(fact.any, fact.regex)) for passage in draft.quote)
+    ]
+    quote = tuple(dict.fromkeys((*draft.quote, *quote_for(outside, documents, draft.question))))
+    question = replace(draft, quote=quote, checked=now)
+    if (verdict := judge(question, readings, now.date()).verdict) != "exact":
+        raise InputError(f'The quote found is "{verdict}", not exact. Try another passage.')
+    return question
+
+
+def candidate_facts(
+    passages: Sequence[str], sought: Sequence[str], question: str, document: Document
+) -> tuple[list[Fact], list[Fact]]:
+    """The likeliest facts in the passages, and the others. None is struck through on the page."""
+    proposals = [propose_facts(*pair, question) for pair in zip(passages, sought, strict=True)]
+    offered = dict.fromkeys(fact for best, rest in proposals for fact in (*best, *rest))
+    standing = [fact for fact in offered if passages_with(fact, [document])]
+    likely = [fact for fact in standing if any(fact in best for best, _ in proposals)]
+    return likely, [fact for fact in standing if fact not in likely]
 
 
 def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], list[Fact]]:

@@ -21,8 +21,13 @@ _MOST_GAINED = 2  # words and marks, at the place of a fact
 class Proposal(Struct, frozen=True):
     """The question as it would stand, which has been verified against the same readings."""
 
+    verdict: Verdict  # on the question as it stands
     revised: Question
-    changed: tuple[tuple[Fact, Fact], ...] = ()  # old and new; none for a mere rewording
+    changed: tuple[tuple[Fact, Fact], ...]  # old and new
+
+    @property
+    def is_rewording(self) -> bool:
+        return not (self.changed or self.verdict.warnings)
 
 
 def propose(
@@ -50,7 +55,7 @@ def propose(
     )
     if judge(revised, readings, today).verdict != "exact":
         return None
-    return Proposal(revised, tuple(changed.items()))
+    return Proposal(verdict, revised, tuple(changed.items()))
 
 
 def _successor(fact: Fact, passage: Passage) -> Fact | None:

@@ -48,7 +48,9 @@ def is_too_long(fact: Fact, most_words: int = _LONGEST_FACT) -> bool:
     )
 
 
-def question_weaknesses(question: Question, today: date, *, quick: bool) -> Iterator[Weakness]:
+def question_weaknesses(
+    question: Question, today: date, *, quick: bool = False
+) -> Iterator[Weakness]:
     """`quick` asks the matcher only to confirm what a plain search suspects, so it finds fewer."""
     for number, fact in enumerate(question.facts):
         for rule, complaint in _fact_weaknesses(fact, question, quick):

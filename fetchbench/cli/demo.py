@@ -1,12 +1,11 @@
+"""`fetchbench demo`: the whole job, on a practice web."""
+
+import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from fetchbench.cli import context
-
-if TYPE_CHECKING:
-    from fetchbench.workspace import Workspace
 
 _SITE = "https://lanterndb.example/"
 
@@ -28,47 +27,28 @@ def demo(target: Path, serve: bool) -> None:
     Example:
       fetchbench demo
     """
-    import os
-    import threading
-
+    from fetchbench.api.demo import practice_web
+    from fetchbench.api.drafting import DraftOptions, draft_questions
     from fetchbench.api.reporting import write_report
+    from fetchbench.cli.key.draft import print_questions
     from fetchbench.cli.run import run_showing_progress
-    from fetchbench.net.browser import INSTALL_HINT, find_browser
-    from fetchbench.practice.bench import check_free, write_workspace
-    from fetchbench.practice.launch import practice_web
-    from fetchbench.workspace import load_workspace
 
     root = context.folder() / target
-    browser = find_browser(True) is not None
-    check_free(root)
-    os.environ["no_proxy"] = "*"  # a proxy could not reach this machine's loopback
-    with practice_web() as web:
-        write_workspace(root, web, browser=browser)
-        workspace = load_workspace(root)
-        _show_drafting(workspace)
-        run = run_showing_progress(workspace)
+    with practice_web(root) as web:
+        # A dry run, so that the run which follows has the same key each time.
+        drafted = draft_questions(web.workspace, DraftOptions(site=_SITE, limit=4, dry_run=True))
+        click.echo(f"`key draft --site {_SITE}` lifts and verifies questions such as:")
+        print_questions(drafted.added)
+        click.echo("\nNow a run, on the practice key.\n")
+        run = run_showing_progress(web.workspace)
         context.print_scores(run.card, as_json=False)
-        if not browser:
-            click.echo(f"\nLeft out: the board of pages that block bots. For it, {INSTALL_HINT}.")
+        if web.left_out:
+            click.echo(f"\n{web.left_out}")
         click.echo(f"\nThe report is in {write_report(run)}")
         _suggest(root, run.card.questions[0].id, serve=serve)
         if serve:
-            click.echo(f"\nThe practice web is at {web}. Ctrl-C stops it.")
+            click.echo(f"\nThe practice web is at {web.url}. Ctrl-C stops it.")
             threading.Event().wait()
-
-
-def _show_drafting(workspace: "Workspace") -> None:
-    """Nothing is written, so that the run which follows has the same key each time."""
-    import asyncio
-
-    from fetchbench.authoring.drafting import DraftOptions, draft_questions
-    from fetchbench.cli.key.draft import print_questions
-
-    options = DraftOptions(limit=4, dry_run=True)
-    drafted = asyncio.run(draft_questions(workspace, site=_SITE, options=options))
-    click.echo(f"`key draft --site {_SITE}` lifts and verifies questions such as:")
-    print_questions(drafted.added)
-    click.echo("\nNow a run, on the practice key.\n")
 
 
 def _suggest(root: Path, question: str, *, serve: bool) -> None:

@@ -1,18 +1,26 @@
+"""`fetchbench review`: a person's verdicts on answers, at a prompt or in a sheet."""
+
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.errors import InputError
 from fetchbench.report.escaping import inert
+from fetchbench.wording import counted
 
 if TYPE_CHECKING:
+    from fetchbench.api.reviewing import RunReview
     from fetchbench.grade.reviews import AnswerToReview
-    from fetchbench.grade.scorecard import Scorecard
+    from fetchbench.store.reviews import Opinion
 
+_VERDICTS: dict[str, "Opinion"] = {
+    "c": "correct",
+    "p": "partly_right",
+    "w": "wrong",
+    "d": "declined",
+}
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _ASK = "[c]orrect, [p]artly right, [w]rong, [d]eclined; [s]kip, [b]ack, [q]uit"
 
@@ -58,35 +66,37 @@ def review(
       fetchbench review --export review.csv
       fetchbench review --import review.csv
     """
-    from fetchbench.authoring.review.choosing import choose_answers
-    from fetchbench.store import find_run
-    from fetchbench.store.reviews import read_reviews
+    from fetchbench.api.reviewing import RunReview
 
     if export_to and import_from:
         raise click.UsageError("Give --export or --import, not both.")
-    # The opened run may be a temporary copy. A bundle is refused, as it cannot take verdicts.
-    folder = None if export_to else find_run(run_name, context.folder())
-    card = context.graded_run(run_name).card
-    done = {} if again else read_reviews(card.run.folder)
-    chosen = choose_answers(card, hits=hits, sample=sample, seed=seed)
-    answers = [answer for answer in chosen if answer.hash not in done]
-    if folder and import_from:
-        _import(folder, choose_answers(card, hits=None), context.given_path(import_from))
-    elif not answers:
+    context.limit_memory(run_name)
+    run = RunReview(run_name, context.folder(), read_only=bool(export_to))
+    if import_from:
+        counts = run.import_sheet(context.given_path(import_from))
+        click.echo(
+            f"Verdicts: {counts.new:,} new, {counts.changed:,} changed, "
+            f"{counts.unchanged:,} as before, {counts.blank:,} left blank."
+        )
+    elif not (answers := run.answers(hits=hits, sample=sample, seed=seed, again=again)):
         click.echo("No answer is left to review. --hits adds hits; --again, those done.")
-    elif folder:
-        _step_through(folder, answers)
     elif export_to:
-        _export(card, answers, export_to)
-    if folder:  # the table would show whose answers they were, so it is left to another command
-        grading = context.command_line("grade", card.run.id)
+        run.export_sheet(answers, export_to)
+        name = click.format_filename(export_to)
+        click.echo(
+            f"Wrote {counted(len(answers), 'answer')} to {name}. In its verdict column, write "
+            "correct, partly right, wrong or declined.\n"
+            f"Then: {context.command_line('review', run.run_id, '--import', name)}"
+        )
+    else:
+        _step_through(run, answers)
+    if not export_to:  # the table would show whose answers they were, so `grade` prints it
+        grading = context.command_line("grade", run.run_id)
         click.echo(f"To see each provider's verdicts and corrected score: {grading}")
 
 
-def _step_through(folder: Path, answers: Sequence["AnswerToReview"]) -> None:
-    from fetchbench.authoring.review.sheet import SPELLINGS
+def _step_through(run: "RunReview", answers: Sequence["AnswerToReview"]) -> None:
     from fetchbench.report.terminal.reviews import print_for_review
-    from fetchbench.store.reviews import Review, add_reviews
 
     console, place, judged = context.console(), 0, set()
     while place < len(answers):
@@ -95,10 +105,8 @@ def _step_through(folder: Path, answers: Sequence["AnswerToReview"]) -> None:
         choice, note = _ask(answer)
         if choice == "q":
             break
-        if verdict := SPELLINGS.get(choice):
-            now, id = datetime.now(UTC).replace(microsecond=0), answer.question.id
-            given = Review(answer=answer.hash, question=id, verdict=verdict, note=note, at=now)
-            add_reviews(folder, [given])
+        if verdict := _VERDICTS.get(choice):
+            run.give_verdict(answer, verdict, note)
             judged.add(answer.hash)
         place = max(0, place - 1) if choice == "b" else place + 1
     click.echo(f"\nReviewed {len(judged):,} of {len(answers):,}.")
@@ -121,39 +129,3 @@ def _ask(answer: "AnswerToReview") -> tuple[str, str]:
             return word[0], inert(note).strip()
         else:
             click.echo("Type one of those letters. A note may follow it, after a space.")
-
-
-def _export(card: "Scorecard", answers: Sequence["AnswerToReview"], path: Path) -> None:
-    from fetchbench.authoring.review.sheet import write_sheet
-    from fetchbench.config.files import check_output, replace_file
-    from fetchbench.store.reviews import read_reviews
-    from fetchbench.wording import counted
-
-    name = click.format_filename(path)
-    check_output(path, context.folder())
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"{name}: the sheet is CSV. Give a name that ends in .csv.")
-    if path.exists():
-        raise InputError(f"{name} exists, and may hold verdicts. Remove it, or give another name.")
-    sheet = write_sheet(answers, read_reviews(card.run.folder))
-    replace_file(path, sheet.encode("utf-8-sig"))  # Excel needs the mark
-    click.echo(
-        f"Wrote {counted(len(answers), 'answer')} to {name}. In its verdict column, write correct, "
-        "partly right, wrong or declined.\n"
-        f"Then: {context.command_line('review', card.run.id, '--import', name)}"
-    )
-
-
-def _import(folder: Path, answers: Sequence["AnswerToReview"], path: Path) -> None:
-    from fetchbench.authoring.review.sheet import read_sheet
-    from fetchbench.store.reviews import add_reviews, read_reviews
-
-    given, blank = read_sheet(path, answers)
-    before = {hash: (r.verdict, r.note) for hash, r in read_reviews(folder).items()}
-    fresh = [r for r in given if before.get(r.answer) != (r.verdict, r.note)]
-    add_reviews(folder, fresh)
-    changed = sum(review.answer in before for review in fresh)
-    click.echo(
-        f"Verdicts: {len(fresh) - changed:,} new, {changed:,} changed, "
-        f"{len(given) - len(fresh):,} as before, {blank:,} left blank."
-    )

@@ -1,3 +1,5 @@
+"""`fetchbench truth`: the phrases that show whether a fetch tool really read a page."""
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +10,7 @@ import click
 from fetchbench.cli import context
 
 if TYPE_CHECKING:
-    from fetchbench.authoring.truth.reading import TruthResult
+    from fetchbench.authoring.truth import TruthResult
 
 
 @click.command()
@@ -37,78 +39,58 @@ def truth(
       fetchbench truth acme-reviews --headed
       fetchbench truth acme-reviews --from ~/Downloads/acme.mhtml
     """
-    import asyncio
-
-    from fetchbench.authoring.truth import reading
+    from fetchbench.api.truth import read_truth
     from fetchbench.report.terminal.progress import ProgressDisplay
 
     if saved and headed:
         raise click.UsageError("--from reads a file and opens no window. Leave out --headed.")
-    workspace = context.workspace()
-    pages = reading.select_pages(workspace, ids)
-    if saved and len(pages) > 1:
-        raise click.UsageError(
-            f"--from is for one page. Name it, as in: truth {pages[0].id} --from"
-        )
+    workspace, saved = context.workspace(), saved and context.given_path(saved)
     with ProgressDisplay(context.console(stderr=True)) as progress:
-        if saved:
-            path = context.given_path(saved)
-            findings = [
-                asyncio.run(reading.truth_from_file(workspace, pages[0], path, renew=renew))
-            ]
-        else:
-            if headed:
-                progress.note(
-                    "Pass any check in the window. It closes once the page shows, or after "
-                    f"{reading.HEADED_SECONDS // 60} minutes. Close it to skip a page."
-                )
-            findings = asyncio.run(
-                reading.truth_from_browser(workspace, pages, progress, headed=headed, renew=renew)
-            )
+        results = read_truth(
+            workspace, ids, saved=saved, headed=headed, renew=renew, progress=progress
+        )
     if as_json:
-        context.print_json({"pages": findings})
+        context.print_json({"pages": results})
     else:
-        _print_findings(findings)
-    context.fail_if(any(finding.needs_a_look for finding in findings))
+        _print_results(results)
+    context.fail_if(not all(result.holds and result.is_fresh for result in results))
 
 
-def _print_findings(findings: Sequence["TruthResult"]) -> None:
+def _print_results(results: Sequence["TruthResult"]) -> None:
     from fetchbench.report.terminal.screen import indented, shown
 
     console = context.console()
-    for finding in findings:
-        label = shown(finding.outcome, "green" if finding.holds else "red")
-        label.pad_right(11 - len(finding.outcome))
-        console.print(label + shown(finding.id, "bold"))
-        for line, style in _lines(finding):
+    for result in results:
+        label = shown(result.outcome, "green" if result.holds else "red")
+        label.pad_right(11 - len(result.outcome))
+        console.print(label + shown(result.id, "bold"))
+        for line, style in _lines(result):
             console.print(indented(line, 11, style))
-    counts = Counter(finding.outcome for finding in findings)
+    counts = Counter(result.outcome for result in results)
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
     console.print(f"Truth: {tally}. The evidence is in snapshots/truth/.")
     if counts["proposed"]:
         console.print("Read the proposed phrases, and edit any that may not be there tomorrow.")
 
 
-def _lines(finding: "TruthResult") -> Iterator[tuple[str, str]]:
-    from fetchbench.record.truth import is_fresh
-
+def _lines(result: "TruthResult") -> Iterator[tuple[str, str]]:
     def command(*options: str) -> str:
-        return context.command_line("truth", finding.id, *options)
+        return context.command_line("truth", result.id, *options)
 
-    if finding.outcome == "proposed":
-        yield from ((f'"{phrase}"', "") for phrase in finding.phrases)
-    yield from ((f'missing "{phrase}"', "") for phrase in finding.missing)
-    yield from ((warning, "yellow") for warning in finding.warnings)
-    if finding.holds:
+    if result.outcome == "proposed":
+        yield from ((f'"{phrase}"', "") for phrase in result.phrases)
+    yield from ((f'missing "{phrase}"', "") for phrase in result.missing)
+    yield from ((warning, "yellow") for warning in result.warnings)
+    if result.holds:
         return
-    if finding.detail:
-        wall = finding.outcome == "blocked"
-        yield f"Wall: {finding.detail}" if wall else finding.detail, ""
-    yield f"What was seen: {finding.evidence}", "dim"
-    if is_fresh(finding.checked):
-        yield f"Its truth of {finding.checked:%Y-%m-%d %H:%M} UTC still holds.", "dim"
-    elif finding.outcome == "changed":
+    if result.detail:
+        wall = result.outcome == "blocked"
+        yield f"Wall: {result.detail}" if wall else result.detail, ""
+    yield f"What was seen: {result.evidence}", "dim"
+    if result.is_fresh:
+        yield f"Its truth of {result.checked:%Y-%m-%d %H:%M} UTC still holds.", "dim"
+    elif result.outcome == "changed":
         yield f"If the page has changed: {command('--renew')}", "dim"
-    elif finding.outcome == "blocked" and finding.via == "browser":
+    elif result.outcome == "blocked" and result.via == "browser":
         yield f"Pass the check yourself: {command('--headed')}", "dim"
         yield f"Or save the page: {command('--from', 'FILE')}", "dim"

@@ -7,8 +7,8 @@ from datetime import date
 
 import pytest
 
+from fetchbench.authoring.importing import ImportOptions, import_questions
 from fetchbench.authoring.importing.datasets import DATASETS
-from fetchbench.authoring.importing.importer import ImportOptions, import_questions
 from fetchbench.cli.key.import_ import import_
 from fetchbench.errors import InputError
 from fetchbench.model import Fact

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fetchbench.authoring.importing.importer import ImportOptions, import_questions
+from fetchbench.authoring.importing import ImportOptions, import_questions
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question
@@ -119,7 +119,7 @@ def test_all_bad_rows_are_reported_at_once(load):
 
 
 def test_other_columns_are_noted_or_mapped(load):
-    result = load("Frage,Antwort,Owner\nQ?,a,me", columns={"Frage": "question", "Antwort": "facts"})
+    result = load("Frage,Antwort,Owner\nQ?,a,me", columns=["Frage=question", "Antwort=facts"])
     assert result.questions[0].facts == (Fact(("a",)),)
     assert '"owner" was left out' in result.notes[0]
 

@@ -183,7 +183,7 @@ def test_pruning_as_a_sheet(bench, server, tmp_path):
     url, sheet = serve_site(server, numbered_pages(3)), tmp_path / "skim.csv"
     bench.write()("key", "draft", "--site", url, "--sheet", sheet)
     assert written(bench) == []
-    assert "there already" in bench("key", "draft", "--site", url, "--sheet", sheet, exit=2).stderr
+    assert "your edits" in bench("key", "draft", "--site", url, "--sheet", sheet, exit=2).stderr
     with sheet.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
     with sheet.open("w", encoding="utf-8", newline="") as file:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from fetchbench import open_run
-from fetchbench.authoring.review.choosing import choose_answers
+from fetchbench.api.reviewing import choose_answers
 from fetchbench.grade.reviews import answers_of, with_reviews
 from fetchbench.store import Run
 from tests.loopback import Response
@@ -216,7 +216,7 @@ def test_the_corrected_score_weighs_each_stratum_by_its_size(hundred):
 def test_estimates_centre_on_the_truth_wherever_the_reviewer_stops(hundred, monkeypatch):
     card, chance, estimates = open_run(workspace=hundred.root).card, random.Random(0), []
     read_once = list(answers_of(card.run, card.rows[0]))
-    for module in ("grade.reviews", "authoring.review.choosing"):
+    for module in ("grade.reviews", "api.reviewing"):
         monkeypatch.setattr(f"fetchbench.{module}.answers_of", lambda *_: read_once)
     for seed in range(150):
         offered = choose_answers(card, hits=0, sample=15, seed=seed)[: chance.randint(25, 40)]

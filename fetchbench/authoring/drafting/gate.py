@@ -48,6 +48,10 @@ class Refusal(Struct, frozen=True):
     reason: Reason
     detail: str = ""
 
+    @property
+    def why(self) -> str:
+        return REASONS[self.reason]
+
 
 class Gate:
     def __init__(self, existing: Iterable[Question], per_page: int) -> None:
@@ -148,7 +152,7 @@ class Gate:
                 return "lint", f'"{fact}" will match by chance'
             facts.append(firm)
         question = replace(question, facts=tuple(facts))
-        for weakness in question_weaknesses(question, now.date(), quick=False):
+        for weakness in question_weaknesses(question, now.date()):
             return "lint", weakness.message
         return question
 

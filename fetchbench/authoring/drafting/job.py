@@ -8,13 +8,13 @@ from msgspec.structs import asdict
 
 from fetchbench.authoring.drafting.gate import Gate, Reason, Refusal
 from fetchbench.authoring.editing import append_entries, set_fields
+from fetchbench.authoring.importing.rows import check_new_csv, save_csv
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.authoring.naming import key_file
-from fetchbench.config.files import check_output, replace_file
 from fetchbench.errors import InputError
 from fetchbench.model import Question
+from fetchbench.record.budget import check_cap
 from fetchbench.record.progress import Progress
-from fetchbench.wording import display_path
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import load_questions
 
@@ -22,6 +22,9 @@ from fetchbench.workspace.keys import load_questions
 class DraftOptions(Struct, frozen=True, kw_only=True):
     """The options of `key draft`. docs/drafting.md explains each."""
 
+    site: str | None = None
+    feeds: tuple[str, ...] = ()
+    queries: Path | None = None
     limit: int | None = None
     per_page: int = 3
     seed: int = 0
@@ -34,6 +37,23 @@ class DraftOptions(Struct, frozen=True, kw_only=True):
     providers: tuple[str, ...] = ()
     model: str | None = None
     max_cost: float | None = None
+
+    def check(self) -> None:
+        if (self.site is not None) + bool(self.feeds) + (self.queries is not None) != 1:
+            raise InputError("Give one source: --site URL, --feed NAME or --queries FILE.")
+        check_cap(self.max_cost)
+        for name in ("limit", "per_page", "max_pages"):
+            if (number := getattr(self, name)) is not None and number < 1:
+                raise InputError(f"--{name.replace('_', '-')} must be 1 or more.")
+        misplaced = {
+            "--model is for --site and --queries. A feed words its own.": self.feeds and self.model,
+            "--provider is for --queries, which alone searches.": self.providers
+            and not self.queries,
+            "--product is for --site, whose questions name it.": self.product and not self.site,
+            "Give -o for a key or --sheet for a sheet, not both.": self.to and self.sheet,
+        }
+        if problems := [problem for problem, applies in misplaced.items() if applies]:
+            raise InputError(*problems)
 
 
 class Estimate(Struct, frozen=True):
@@ -68,6 +88,7 @@ class Drafted(Struct, kw_only=True):
 
 class DraftingJob:
     def __init__(self, workspace: Workspace, options: DraftOptions, progress: Progress) -> None:
+        options.check()
         self.workspace, self.options, self.progress = workspace, options, progress
         self._key = key_file(workspace, options.to or Path("drafted"))
         self._key_files = list(dict.fromkeys((*workspace.key_files, self._key)))
@@ -75,7 +96,7 @@ class DraftingJob:
         if self._key.exists() and self._key not in workspace.key_files:
             self.existing |= {question.id: question for question in load_questions([self._key])}
         if options.sheet:
-            _check_sheet(options.sheet, workspace.root)
+            check_new_csv(options.sheet, workspace.root, "your edits")
         self.gate = Gate(self.existing.values(), options.per_page)
         self.result = Drafted(file=options.sheet or self._key, refusals=self.gate.refusals)
         self._saved = 0
@@ -99,8 +120,7 @@ class DraftingJob:
             updated = [question for question in updated if question.id not in edited]
         if added and not self.options.dry_run:
             if self.options.sheet:
-                sheet = write_csv([*self.result.added, *added])
-                replace_file(self.options.sheet, sheet.encode("utf-8-sig"))
+                save_csv(self.options.sheet, write_csv([*self.result.added, *added]))
             else:
                 added = append_entries(self._key, added)
         self.result.added += added
@@ -110,11 +130,3 @@ class DraftingJob:
 def _changes(old: Question, new: Question) -> dict[str, object]:
     before = asdict(old)
     return {name: value or None for name, value in asdict(new).items() if value != before[name]}
-
-
-def _check_sheet(path: Path, root: Path) -> None:
-    check_output(path, root)
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"{display_path(path)}: the sheet is CSV. Give a name that ends in .csv.")
-    if path.exists():
-        raise InputError(f"{display_path(path)} is there already. Import it, or name a new sheet.")

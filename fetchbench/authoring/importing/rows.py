@@ -1,4 +1,4 @@
-"""Read CSV, TSV, xlsx and JSON Lines files into rows of named cells."""
+"""Read CSV, TSV, xlsx and JSON Lines files into rows of named cells, and save CSV for Excel."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetchbench.authoring.importing.workbook import read_sheets
-from fetchbench.config.files import read_bytes, read_saved
+from fetchbench.config.files import check_output, read_bytes, read_saved, replace_file
 from fetchbench.errors import InputError
 from fetchbench.wording import did_you_mean, display_path
 
@@ -85,6 +85,20 @@ def encoding_note(rows: list[SheetRow], where: str) -> str | None:
         f"{where} is not UTF-8, and was read as {encoding}. If names look wrong, delete its "
         'questions from the key, save it as "CSV UTF-8" or .xlsx, and import it again.'
     )
+
+
+def check_new_csv(path: Path, root: Path, holding: str) -> None:
+    """A sheet that a person fills in is never replaced. `holding` is what they would lose."""
+    check_output(path, root)
+    name = display_path(path)
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{name}: the sheet is CSV. Give a name that ends in .csv.")
+    if path.exists():
+        raise InputError(f"{name} exists, and may hold {holding}. Import it, or give another name.")
+
+
+def save_csv(path: Path, text: str) -> None:
+    replace_file(path, text.encode("utf-8-sig"))  # Excel needs the mark
 
 
 def _choose_sheet(

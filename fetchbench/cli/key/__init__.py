@@ -1,3 +1,5 @@
+"""`fetchbench key`: the group of commands that write and check answer keys."""
+
 import click
 
 from fetchbench.cli.key import add, draft, export, import_, lint, mine, quote, schema

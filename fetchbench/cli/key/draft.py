@@ -1,3 +1,5 @@
+"""`fetchbench key draft`: verified questions from a site, feeds or real queries."""
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +12,7 @@ from fetchbench.report.escaping import one_line
 from fetchbench.wording import counted
 
 if TYPE_CHECKING:
-    from fetchbench.authoring.drafting import Drafted, DraftOptions
+    from fetchbench.authoring.drafting.job import Drafted, DraftOptions
     from fetchbench.model import Question
     from fetchbench.workspace import Workspace
 
@@ -45,14 +47,7 @@ _file = click.Path(dir_okay=False, path_type=Path)
 @click.option("--review", is_flag=True, help="Skim and prune. Alone, all that has been drafted.")
 @click.option("--dry-run", is_flag=True, help="Show the result. Write nothing, and pay nothing.")
 @context.json_option
-def draft(
-    site: str | None,
-    feeds: tuple[str, ...],
-    queries: Path | None,
-    review: bool,
-    as_json: bool,
-    **chosen: Any,
-) -> None:
+def draft(queries: Path | None, review: bool, as_json: bool, **chosen: Any) -> None:
     """Draft verified questions from a site, a feed or real queries.
 
     A question is written only if its source states it word for word, and lint finds nothing.
@@ -64,40 +59,28 @@ def draft(
       fetchbench key draft --feed releases
       fetchbench key draft --queries asked.txt --model local
     """
-    import asyncio
-
-    from fetchbench.api.drafting import drafted_document
-    from fetchbench.authoring.drafting import DraftOptions, draft_questions
+    from fetchbench.api.drafting import DraftOptions, DraftReview, draft_questions, drafted_document
     from fetchbench.cli.key.skim import skim
     from fetchbench.report.terminal.progress import ProgressDisplay
 
-    options = DraftOptions(**chosen)
+    options = DraftOptions(queries=queries and context.given_path(queries), **chosen)
     if review and (as_json or options.dry_run or options.sheet):
         raise click.UsageError("--review edits the key. Leave out --json, --dry-run and --sheet.")
     if as_json:
         context.reserve_stdout()
     workspace = context.workspace()
-    if review and site is None and not feeds and not queries:
-        return skim(workspace, workspace.key_files)
+    if review and options.site is None and not options.feeds and not queries:
+        return skim(DraftReview(workspace))
     with ProgressDisplay(context.console(stderr=True)) as progress:
-        drafted = asyncio.run(
-            draft_questions(
-                workspace,
-                site=site,
-                feeds=feeds,
-                queries=queries and context.given_path(queries),
-                options=options,
-                progress=progress,
-            )
-        )
+        drafted = draft_questions(workspace, options, progress)
     for warning in drafted.warnings:
         context.warn(warning)
     if as_json:
         context.print_json(drafted_document(drafted, dry_run=options.dry_run))
     else:
         _print(drafted, options, workspace)
-    if review and (ids := {question.id for question in (*drafted.added, *drafted.updated)}):
-        skim(workspace, [*workspace.key_files, drafted.file], ids)
+    if review and (drafted.added or drafted.updated):
+        skim(DraftReview(workspace, drafted))
     return context.fail_if(not drafted.complete)
 
 
@@ -137,13 +120,11 @@ def print_questions(questions: Iterable["Question"]) -> None:
 
 
 def _print_refusals(drafted: "Drafted") -> None:
-    from fetchbench.authoring.drafting.gate import REASONS
-
-    for reason, count in drafted.refused.items():
-        click.echo(f"{count:>6,} refused: {REASONS[reason]}")
-        explained = [each for each in drafted.refusals if each.reason == reason and each.detail]
+    for reason in drafted.refused:
+        refusals = [each for each in drafted.refusals if each.reason == reason]
+        click.echo(f"{len(refusals):>6,} refused: {refusals[0].why}")
         if not drafted.product or not drafted.added:  # a site's refusals are many, and routine
-            for each in explained[:3]:
+            for each in [each for each in refusals if each.detail][:3]:
                 click.echo(" " * 9 + one_line(f"{each.question[:100]} ({each.detail})"))
 
 

@@ -1,10 +1,11 @@
+"""`fetchbench key export`: the key as a sheet."""
+
 import sys
 from pathlib import Path
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.errors import InputError
 from fetchbench.report.escaping import inert
 from fetchbench.wording import counted
 
@@ -24,16 +25,12 @@ def export(output: Path | None) -> None:
     Example:
       fetchbench key export -o key.csv
     """
-    from fetchbench.authoring.importing.sheet import write_csv
-    from fetchbench.config.files import check_output, replace_file
+    from fetchbench.api.keys import export_key
 
-    questions = context.workspace().questions
-    if output is None:
-        text = write_csv(questions)
+    workspace = context.workspace()
+    text = export_key(workspace, output)
+    if output:
+        written = counted(len(workspace.questions), "question")
+        click.echo(f"Wrote {written} to {click.format_filename(output)}.")
+    else:
         click.echo(inert(text) if sys.stdout.isatty() else text.encode(), nl=False)
-        return
-    check_output(output, context.folder())
-    if output.suffix.lower() in (".xlsx", ".tsv", ".json", ".jsonl"):
-        raise InputError(f"{output}: the export is CSV. Give a name that ends in .csv.")
-    replace_file(output, write_csv(questions).encode("utf-8-sig"))  # Excel needs the mark
-    click.echo(f"Wrote {counted(len(questions), 'question')} to {click.format_filename(output)}.")

@@ -1,11 +1,14 @@
+"""`fetchbench key import`: questions from sheets and public sets."""
+
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
+from fetchbench.cli.key.dialogue import dry_run_option, files_argument, say, to_option
 from fetchbench.report.escaping import one_line
-from fetchbench.wording import counted
+from fetchbench.wording import counted, display_path
 
 _LAYOUTS = (
     *("sheet", "simpleqa", "simpleqa-verified", "freshqa", "frames", "livenewsbench"),
@@ -14,14 +17,12 @@ _LAYOUTS = (
 
 
 @click.command("import")
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@files_argument
 @click.option("--layout", type=click.Choice(_LAYOUTS), help="By default, told from the columns.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 @click.option(
     "--column",
-    "renames",
+    "columns",
     metavar="HEADING=FIELD",
     multiple=True,
     help="Read a column as this field. With no FIELD, leave it out.",
@@ -34,18 +35,7 @@ _LAYOUTS = (
 @to_option
 @dry_run_option
 @context.json_option
-def import_(
-    files: tuple[Path, ...],
-    layout: str | None,
-    sheet: str | None,
-    renames: tuple[str, ...],
-    sample: int | None,
-    per_class: int | None,
-    seed: int,
-    to: Path | None,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
+def import_(files: tuple[Path, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
     """Add questions from CSV, TSV, xlsx or JSON Lines.
 
     Reads a sheet of your own, with columns such as question, source and facts, and the layouts of
@@ -57,23 +47,10 @@ def import_(
       fetchbench key import questions.xlsx
       fetchbench key import simple_qa_test_set.csv --sample 200
     """
-    from fetchbench.authoring.importing.importer import (
-        ImportOptions,
-        import_questions,
-        read_renames,
-    )
-    from fetchbench.authoring.naming import key_file
-    from fetchbench.wording import display_path
+    from fetchbench.api.keys import import_key
 
-    workspace = context.workspace()
-    path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))
-    columns = read_renames(renames)
-    options = ImportOptions(
-        layout=layout, sheet=sheet, columns=columns, sample=sample, per_class=per_class, seed=seed
-    )
-    result = import_questions(list(map(context.given_path, files)), workspace.questions, options)
-    if not dry_run:
-        result.append_to(path)
+    paths = [*map(context.given_path, files)]
+    path, result = import_key(context.workspace(), paths, dry_run=dry_run, **options)
     for note in result.notes:
         say(note)
     count, drafts = len(result.questions), sum(bool(q.skip) for q in result.questions)

@@ -1,7 +1,11 @@
+"""`fetchbench key lint`: weak spots in keys and page sets."""
+
+from contextlib import suppress
+
 import click
 
 from fetchbench.cli import context
-from fetchbench.errors import InputError, RunError
+from fetchbench.errors import RunError
 from fetchbench.report.escaping import one_line
 from fetchbench.wording import counted
 
@@ -24,28 +28,18 @@ def lint(gap: float | None, ignore: tuple[str, ...], as_json: bool) -> None:
     Example:
       fetchbench key lint --gap 10
     """
-    from fetchbench.authoring import lint as linting
-    from fetchbench.store import list_runs
+    from fetchbench.api.keys import lint_key
 
-    if unknown := [rule for rule in ignore if rule not in linting.RULES]:
-        raise InputError(
-            f'There is no rule "{unknown[0]}". The rules are: {", ".join(linting.RULES)}.'
-        )
-    workspace, today = context.workspace(), context.today()
-    share = gap / 100 if gap and gap >= 1 else gap  # both 10 and 0.1 mean ten points
-    try:
-        measure = "common" not in ignore and list_runs(workspace.root)
-        run = context.stored_run("latest") if measure else None
-        findings = linting.lint(workspace, today, gap=share, run=run)
-    except RunError as error:
-        click.echo(one_line(f"Chance matches were not measured. {error}"), err=True)
-        findings = linting.lint(workspace, today, gap=share)
-    findings = [finding for finding in findings if finding.rule not in ignore]
+    with suppress(RunError):  # there need be no run
+        context.limit_memory("latest")
+    findings, power, warning = lint_key(context.workspace(), gap=gap, ignore=ignore)
+    if warning:
+        context.warn(warning)
     if as_json:
         context.print_json({"findings": findings})
     else:
         for finding in findings:
             click.echo(one_line(str(finding)))
         found = counted(len(findings), "weak spot") if findings else "nothing"
-        context.console().print(f"Found {found}. {linting.power(workspace.questions)}")
+        context.console().print(f"Found {found}. {power}")
     context.fail_if(findings)

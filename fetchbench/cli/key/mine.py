@@ -1,18 +1,19 @@
+"""`fetchbench key mine`: drafts from the searches in agents' transcripts."""
+
 from pathlib import Path
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.key.dialogue import dry_run_option, say, to_option
+from fetchbench.cli.key.dialogue import dry_run_option, files_argument, say, to_option
 from fetchbench.report.escaping import one_line
+from fetchbench.wording import counted, display_path
 
 _MOST_SHOWN = 20
 
 
 @click.command()
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@files_argument
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the N most often sent.")
 @to_option
 @dry_run_option
@@ -29,16 +30,11 @@ def mine(
     Example:
       fetchbench key mine transcripts/*.jsonl --limit 40
     """
-    from fetchbench.authoring.editing import append_entries
-    from fetchbench.authoring.mining import mine_transcripts
-    from fetchbench.authoring.naming import key_file
-    from fetchbench.wording import counted, display_path
+    from fetchbench.api.keys import mine_key
 
-    workspace = context.workspace()
-    mined = mine_transcripts([context.given_path(file) for file in files], workspace.questions)
-    drafts, path = mined.drafts[:limit], key_file(workspace, to or Path("mined"))
-    if not dry_run:
-        append_entries(path, [draft.question for draft in drafts])
+    paths = [*map(context.given_path, files)]
+    path, mined = mine_key(context.workspace(), paths, limit=limit, to=to, dry_run=dry_run)
+    drafts = mined.drafts
     for note in mined.notes:
         say(note)
     if as_json:

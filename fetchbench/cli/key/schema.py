@@ -1,12 +1,16 @@
+"""`fetchbench key schema`: JSON Schemas for editors."""
+
 from pathlib import Path
 
 import click
 
 from fetchbench.cli import context
 
+_NAMES = ("key", "pages", "bench")
+
 
 @click.command()
-@click.argument("name", type=click.Choice(["key", "pages", "bench"]), required=False)
+@click.argument("name", type=click.Choice(_NAMES), required=False)
 @click.option(
     "-o",
     "--output",
@@ -21,16 +25,10 @@ def schema(name: str | None, output: Path | None) -> None:
     Example:
       fetchbench key schema -o schemas
     """
-    import json
+    from fetchbench.api.keys import schema_text, write_schema
 
-    from fetchbench.authoring.schemas import schemas
-    from fetchbench.config.files import check_output, replace_file
-
-    texts = {each: json.dumps(document, indent=2) for each, document in schemas().items()}
     if output is None:
-        click.echo(texts[name or "key"])
+        click.echo(schema_text(name or "key"), nl=False)
         return
-    for each in [name] if name else texts:
-        check_output(output / f"{each}.json", context.folder())
-        replace_file(output / f"{each}.json", f"{texts[each]}\n".encode())
-        click.echo(f"Wrote {click.format_filename(output / each)}.json")
+    for each in [name] if name else _NAMES:
+        click.echo(f"Wrote {click.format_filename(write_schema(each, output, context.folder()))}")

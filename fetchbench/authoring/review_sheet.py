@@ -1,4 +1,4 @@
-"""Answers out to a sheet, and its verdicts back. Only `id`, `verdict` and `note` are read."""
+"""Write answers to a sheet, and read its verdicts back. Only `id`, `verdict` and `note` count."""
 
 import csv
 import io
@@ -19,11 +19,18 @@ _LONGEST_CELL = 30_000  # Excel holds 32,767 characters
 _CHOICES = "correct, partly right, wrong or declined"
 _ID = re.compile(r"r[0-9a-f]{16}")
 
-SPELLINGS: dict[str, Opinion] = {
+_SPELLINGS: dict[str, Opinion] = {
     **{spelling: opinion for opinion in OPINIONS for spelling in (opinion, opinion[0])},
     **dict.fromkeys(("partly", "partial", "partly_correct", "partially_correct"), "partly_right"),
     "incorrect": "wrong",
 }
+
+
+def review_of(answer: AnswerToReview, verdict: Opinion, note: str) -> Review:
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Review(
+        answer=answer.hash, question=answer.question.id, verdict=verdict, note=note, at=now
+    )
 
 
 def write_sheet(answers: Iterable[AnswerToReview], reviews: Mapping[str, Review]) -> str:
@@ -82,7 +89,7 @@ def _read_row(row: SheetRow, by_id: Mapping[str, AnswerToReview]) -> Review | No
     cells = [str(cell or "") for name, cell in row.cells if name == "verdict"]
     if not (written := [cell.strip() for cell in cells if cell.strip()]):
         return None
-    verdicts = [SPELLINGS.get(column_name(cell)) for cell in written]
+    verdicts = [_SPELLINGS.get(column_name(cell)) for cell in written]
     if len(set(verdicts)) > 1:
         raise ValueError('its "verdict" columns disagree. Keep one.')
     if verdicts[0] is None:
@@ -92,11 +99,7 @@ def _read_row(row: SheetRow, by_id: Mapping[str, AnswerToReview]) -> Review | No
             f'no answer in this run has the id "{id[:40]}". Restore the id, or name the run that '
             "the sheet was made from."
         )
-    answer, note = by_id[id], as_typed(row.text("note", "notes"))
-    now = datetime.now(UTC).replace(microsecond=0)
-    return Review(
-        answer=answer.hash, question=answer.question.id, verdict=verdicts[0], note=note, at=now
-    )
+    return review_of(by_id[id], verdicts[0], as_typed(row.text("note", "notes")))
 
 
 def _id_of(answer: AnswerToReview) -> str:

@@ -12,8 +12,6 @@ from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.grade.stats import Interval
 from fetchbench.store.signature import Signature
 
-_FRESH_FOR_DAYS = 90
-
 
 class PastRun(Struct, frozen=True, kw_only=True):
     run: str
@@ -88,15 +86,6 @@ def history_of(runs: Iterable[RunTotals]) -> History:
         if sightings := [each for row in rows[board, provider] for each in row.sightings]:
             learning.setdefault(board, {})[provider] = learning_from(sightings)
     return History(runs=[run.entry for run in in_order], trends=trends, learning=learning)
-
-
-def age_warning(measured: date, today: date, which: str = "The latest run") -> str | None:
-    if (days := (today - measured).days) <= _FRESH_FOR_DAYS:
-        return None
-    return (
-        f"{which} is {days} days old ({measured}). Providers and pages change, so a score "
-        f"over {_FRESH_FOR_DAYS} days old should be measured again before anyone relies on it."
-    )
 
 
 def _point(card: Scorecard, row: Row) -> Point:

@@ -1,7 +1,10 @@
-"""Checking what a caller passes, so that a wrong argument is an InputError that names it."""
+"""Check what a caller passes, so that a wrong argument is an InputError that names it."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Integral, Real
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
@@ -33,8 +36,33 @@ def as_list(value: object, kind: type | UnionType, name: str, wanted: str) -> li
     return [checked(item, kind, name, wanted) for item in items]
 
 
+def as_flag(value: object, name: str) -> bool:
+    """Text is refused, since "no" would count as true."""
+    return bool(checked(_native(value), int | None, name, "True or False"))
+
+
+def as_count(value: object, name: str, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"`{name}` must be a whole number, from {least}.")
+    return int(value)
+
+
+def as_dollars(cap: float | Decimal | None) -> float | None:
+    if checked(cap, Real | Decimal | None, "max_cost", "a number of US dollars") is None:
+        return None
+    if isinstance(cap, bool) or not 0 <= (dollars := float(cap or 0)) < math.inf:
+        raise InputError(f"--max-cost {cap} is not a sum of money. Give US dollars, such as 2.50.")
+    return dollars
+
+
 def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:
-    return Path(checked(value, str | os.PathLike, name, wanted))
+    if "\0" in (path := os.fsdecode(checked(value, str | os.PathLike, name, wanted))):
+        raise InputError(f"`{name}` must be {wanted}, but holds a null character.")
+    return Path(path)
+
+
+def as_paths(value: Iterable[PathName] | PathName, name: str) -> list[Path]:
+    return [as_path(p, name) for p in as_list(value, str | os.PathLike, name, "a list of paths")]
 
 
 def as_run_name(value: PathName, name: str = "run") -> Path:
@@ -53,19 +81,19 @@ def as_workspace(
     """`questions` stand in place of the files in keys/ and pages/, so any folder will do."""
     if questions is None:
         return workspace if isinstance(workspace, Workspace) else load_workspace(root_of(workspace))
-    given = as_questions(questions)
+    given = _as_questions(questions)
     if not isinstance(workspace, Workspace):
         workspace = Workspace.without_keys(root_of(workspace))
     return replace(workspace, questions=given, key_files=(), pages=(), page_files=())
 
 
-def as_questions(given: Iterable[QuestionFields]) -> tuple[Question, ...]:
+def _as_questions(given: Iterable[QuestionFields]) -> tuple[Question, ...]:
     """Held to the same rules as a key's file, with every mistake reported at once."""
     questions: dict[str, Question] = {}
     problems: list[str] = []
-    entries = as_list(given, Question | Mapping, "questions", "a list of dicts, as in a key")
-    for number, entry in enumerate(entries):
-        read = entry if isinstance(entry, Question) else read_question(_without_blanks(entry))
+    wanted = 'a list of dicts, as in a key or from a data frame\'s to_dict("records")'
+    for number, entry in enumerate(as_list(given, Question | Mapping, "questions", wanted)):
+        read = entry if isinstance(entry, Question) else read_question(_as_toml(entry))
         if isinstance(read, list):
             problems += [f"questions[{number}]: {mistake}" for mistake in read]
         elif read.id in questions:
@@ -77,19 +105,26 @@ def as_questions(given: Iterable[QuestionFields]) -> tuple[Question, ...]:
     return tuple(questions.values())
 
 
-def _without_blanks(value: Any) -> Any:
-    """As TOML would give it: lists for tuples, and no entry for None or a data frame's NaN."""
-    if isinstance(value, Mapping):
-        present = (pair for pair in value.items() if pair[1] is not None and pair[1] == pair[1])
-        return {str(name): _without_blanks(item) for name, item in present}
-    return [*map(_without_blanks, value)] if isinstance(value, list | tuple) else value
+def _as_toml(value: Any) -> Any:
+    """As a key's file would give it: lists for tuples, and no entry for None or for NaN."""
+    if isinstance(value := _native(value), Mapping):
+        items = {str(name): _as_toml(item) for name, item in value.items()}
+        # Only a data frame's blanks (NaN, NaT and NA) are not equal to themselves.
+        return {name: v for name, v in items.items() if v is not None and (v == v) is True}
+    return [*map(_as_toml, value)] if isinstance(value, list | tuple) else value
+
+
+def _native(value: Any) -> Any:
+    """NumPy's arrays and scalars as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def as_key(keys: Iterable[PathName] | PathName) -> tuple[Question, ...] | None:
     """The questions in these files and folders, or None for the key that the run holds."""
-    paths = [Path(path) for path in as_list(keys, str | os.PathLike, "keys", "a list of paths")]
+    if not (paths := as_paths(keys, "keys")):
+        return None
     questions = load_questions(file for path in paths for file in _key_files(path))
-    return questions_without_logins(questions, without_login) if paths else None
+    return questions_without_logins(questions, without_login)
 
 
 def _key_files(path: Path) -> tuple[Path, ...]:

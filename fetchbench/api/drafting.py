@@ -2,15 +2,21 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.api.arguments import PathName, as_list, as_path, as_workspace, checked
+from fetchbench.api.arguments import (
+    PathName,
+    as_dollars,
+    as_flag,
+    as_list,
+    as_path,
+    as_workspace,
+    checked,
+)
 from fetchbench.api.blocking import wait_for
 from fetchbench.api.questions import read_facts
-from fetchbench.api.results import as_plain
 from fetchbench.authoring.drafting.feeds import draft_from_feeds
 from fetchbench.authoring.drafting.gate import Gate
 from fetchbench.authoring.drafting.job import Drafted, DraftingJob, DraftOptions
@@ -18,7 +24,7 @@ from fetchbench.authoring.drafting.queries import AWAITS_A_PERSON, draft_from_qu
 from fetchbench.authoring.drafting.site import draft_from_site
 from fetchbench.authoring.editing import as_table, set_fields
 from fetchbench.errors import InputError
-from fetchbench.model import Question, Reading
+from fetchbench.model import Question, Reading, as_plain
 from fetchbench.providers.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.wording import counted, display_path
@@ -49,7 +55,6 @@ def draft_key(
 
     Gives the document of `key draft --json`. An interrupt keeps the questions admitted so far.
     """
-    cap = checked(max_cost, int | float | Decimal | None, "max_cost", "a number of US dollars")
     options = DraftOptions(
         site=checked(site, str | None, "site", "a URL"),
         feeds=tuple(as_list(feeds, str, "feeds", "a list of names")),
@@ -61,18 +66,19 @@ def draft_key(
         product=checked(product, str | None, "product", "a name"),
         providers=tuple(as_list(providers, str, "providers", "a list of names")),
         model=checked(model, str | None, "model", "a lane's name"),
-        max_cost=None if cap is None else float(cap),
+        max_cost=max_cost,
         to=None if to is None else as_path(to, "to"),
-        dry_run=dry_run,
+        dry_run=as_flag(dry_run, "dry_run"),
     )
     drafted = draft_questions(as_workspace(workspace), options)
-    return as_plain(drafted_document(drafted, dry_run=dry_run))
+    return dict(as_plain(drafted_document(drafted, dry_run=options.dry_run)))
 
 
 def draft_questions(
     workspace: Workspace, options: DraftOptions, progress: Progress = SILENT
 ) -> Drafted:
     """If this is interrupted or fails, the questions admitted so far are still written."""
+    options = replace(options, max_cost=as_dollars(options.max_cost))
     job = DraftingJob(workspace, options, progress)
     try:
         if options.site is not None:

@@ -1,8 +1,6 @@
-"""More than one run: comparing two, the history of many, and gates for CI. All offline."""
+"""Compare two runs, or list the history of many. All offline."""
 
-import os
 from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,12 @@ from msgspec.structs import asdict, replace
 
 from fetchbench.analysis.cache import RunCache
 from fetchbench.analysis.comparison import Changes, changes_between
-from fetchbench.analysis.gates import limits_broken, parse_limits, regressions_in
-from fetchbench.analysis.history import History, RunTotals, age_warning, history_of, totals_of
-from fetchbench.api.arguments import PathName, as_list, as_run_name, root_of
-from fetchbench.api.results import GradedRun, as_plain, open_run
+from fetchbench.analysis.history import History, RunTotals, history_of, totals_of
+from fetchbench.api.arguments import PathName, as_count, as_paths, root_of
+from fetchbench.api.results import GradedRun, age_warning, as_graded, open_run, places_of
+from fetchbench.boards import SCORES
 from fetchbench.errors import InputError, RunError
-from fetchbench.grade.scorecard import Scorecard
-from fetchbench.store import list_runs, locate_run
+from fetchbench.model import as_plain
 from fetchbench.workspace import Workspace
 
 
@@ -29,53 +26,48 @@ def compare_runs(
     keys: Iterable[PathName] = (),
 ) -> dict[str, Any]:
     """The document that `compare --json` prints. `keys` correct both runs."""
-    return changes_document(changes_between(*_cards((before, after), workspace, keys)))
+    return changes_document(load_changes(before, after, workspace, keys))
 
 
-def check_gates(
-    run: GradedRun | PathName = "latest",
-    *,
-    workspace: Workspace | PathName = ".",
-    fail_under: Iterable[str] = (),
-    fail_over: Iterable[str] = (),
-    baseline: GradedRun | PathName | None = None,
-    fail_on_regression: bool = False,
-) -> list[str]:
-    """Why gates trip, or nothing if all hold. Limits are written as on the command line.
+def load_changes(
+    before: GradedRun | PathName,
+    after: GradedRun | PathName,
+    workspace: Workspace | PathName,
+    keys: Iterable[PathName],
+) -> Changes:
+    keys = as_paths(keys, "keys")
+    return changes_between(*(as_graded(run, workspace, keys).card for run in (before, after)))
 
-    A regression, and a limit on growth such as "p95=+20%", are judged against `baseline`.
-    """
-    limits = parse_limits(
-        map(str, as_list(fail_under, str | float | int, "fail_under", 'a list such as ["80%"]')),
-        as_list(fail_over, str, "fail_over", 'a list such as ["p95=800ms"]'),
-        comparing=baseline is not None,
+
+def changes_document(changes: Changes) -> dict[str, Any]:
+    a, b = (
+        {"run": card.run.id, "date": card.date, "signature": str(card.signature)}
+        for card in (changes.before, changes.after)
     )
-    if not (limits or fail_on_regression):
-        raise InputError("No gate was given. Pass fail_under, fail_over or fail_on_regression.")
-    if baseline is None:
-        if fail_on_regression:
-            raise InputError('fail_on_regression needs a baseline, such as baseline="previous".')
-        return list(limits_broken(_cards([run], workspace)[0], limits))
-    changes = changes_between(*_cards((baseline, run), workspace))
-    regressions = regressions_in(changes) if fail_on_regression else ()
-    return [*regressions, *limits_broken(changes.after, limits, changes)]
+    document = {
+        "a": a,
+        "b": b,
+        "shared": changes.shared,
+        "changes": changes.changes,
+        "measures": changes.shifts,
+        "key_drift": changes.drift,
+        "uncompared": changes.uncompared,
+        "warnings": changes.warnings,
+    }
+    return dict(as_plain(document))
 
 
 def run_history(
     runs: Iterable[PathName] = (), *, workspace: Workspace | PathName = ".", last: int | None = None
 ) -> dict[str, Any]:
     """The document that `history --json` prints: of these runs, or else of all in snapshots/."""
-    if last is not None and not (isinstance(last, int) and last > 0):
-        raise InputError("`last` must be a number of runs, from 1.")
-    names = [as_run_name(name, "runs") for name in _listed(runs, "runs")]
-    history = load_history(root_of(workspace), names, last)
-    return history_document(history, datetime.now(UTC).date())
+    last = None if last is None else as_count(last, "last")
+    return history_document(load_history(root_of(workspace), as_paths(runs, "runs"), last))
 
 
 def load_history(root: Path, names: Sequence[str | Path] = (), last: int | None = None) -> History:
     """A run that cannot be read is an error if it was named, and else one of the `warnings`."""
-    places = [locate_run(name, root) for name in names] or list_runs(root)
-    cache, totals, unreadable = RunCache(root), [], []
+    places, cache, totals, unreadable = places_of(names, root), RunCache(root), [], []
     for place in places[-last:] if last else places:
         try:
             totals.append(cache.get(place, RunTotals, partial(_totals, place, root)))
@@ -86,51 +78,21 @@ def load_history(root: Path, names: Sequence[str | Path] = (), last: int | None 
     return replace(history_of(totals), warnings=unreadable)
 
 
-def history_document(history: History, today: date) -> dict[str, Any]:
+def _totals(place: Path, root: Path) -> RunTotals:
+    return totals_of(open_run(place.absolute(), workspace=root).card)
+
+
+def history_document(history: History) -> dict[str, Any]:
     runs = [asdict(entry) | {"signature": str(entry.signature)} for entry in history.runs]
     trends = [
         asdict(trend) | {"learning": history.learning.get(trend.board, {}).get(trend.provider)}
         for trend in history.trends
     ]
-    too_old = age_warning(history.runs[-1].date, today) if runs else None
+    too_old = age_warning(history.runs[-1].date) if runs else None
     warnings = [*history.warnings, *filter(None, [too_old])]
-    return as_plain({"runs": runs, "trends": trends, "warnings": warnings})
+    return {"runs": as_plain(runs), "trends": as_plain(trends), "warnings": warnings}
 
 
-def changes_document(changes: Changes) -> dict[str, Any]:
-    a, b = (
-        {"run": card.run.id, "date": card.date, "signature": str(card.signature)}
-        for card in (changes.before, changes.after)
-    )
-    return as_plain(
-        {
-            "a": a,
-            "b": b,
-            "shared": changes.shared,
-            "changes": changes.changes,
-            "measures": changes.shifts,
-            "key_drift": changes.drift,
-            "uncompared": changes.uncompared,
-            "warnings": changes.warnings,
-        }
-    )
-
-
-def _totals(place: Path, root: Path) -> RunTotals:
-    return totals_of(open_run(place.absolute(), workspace=root).card)
-
-
-def _cards(
-    runs: Sequence[GradedRun | PathName],
-    workspace: Workspace | PathName,
-    keys: Iterable[PathName] = (),
-) -> list[Scorecard]:
-    keys = _listed(keys, "keys")
-    if keys and any(isinstance(run, GradedRun) for run in runs):
-        raise InputError("A GradedRun has its key already. Pass `keys` to open_run instead.")
-    opened = partial(open_run, workspace=workspace, keys=keys)
-    return [(run if isinstance(run, GradedRun) else opened(run)).card for run in runs]
-
-
-def _listed(paths: Iterable[PathName], name: str) -> list[PathName]:
-    return as_list(paths, str | os.PathLike, name, "a list of names or paths")
+def check_score(name: str | None) -> None:
+    if name is not None and name not in SCORES:
+        raise InputError(f'There is no score "{name}". The scores are: {", ".join(SCORES)}.')

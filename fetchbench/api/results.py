@@ -1,21 +1,26 @@
-"""Opening a stored run: its summary and its cells. All offline."""
+"""Open a stored run and grade it. All offline."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import msgspec
-
+from fetchbench import store
 from fetchbench.api.arguments import PathName, as_key, as_run_name, root_of
-from fetchbench.api.cells import GradedCell, cells_of
 from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
 from fetchbench.grade.scorecard import Scorecard
+from fetchbench.model import as_plain
 from fetchbench.report.document import scorecard_document
-from fetchbench.store import Run
-from fetchbench.store import open_run as open_stored
+from fetchbench.store.bundle import is_bundle
 from fetchbench.store.scrubbing import scrubbed
-from fetchbench.workspace import Workspace
+from fetchbench.store.signature import changed_ids
+from fetchbench.workspace import Workspace, toml_files
+
+if TYPE_CHECKING:
+    from fetchbench.api.cells import GradedCell
+
+_FRESH_FOR_DAYS = 90
 
 
 class GradedRun:
@@ -33,10 +38,13 @@ class GradedRun:
 
     def summary(self) -> dict[str, Any]:
         """The document that `grade --json` prints."""
-        return as_plain(scorecard_document(self.card))
+        document: dict[str, Any] = as_plain(scorecard_document(self.card))
+        return document
 
-    def cells(self) -> Iterator[GradedCell]:
+    def cells(self) -> Iterator["GradedCell"]:
         """Of every measured provider, read from disk one at a time."""
+        from fetchbench.api.cells import cells_of
+
         return cells_of(self.card)
 
     def records(self) -> list[dict[str, Any]]:
@@ -62,19 +70,6 @@ def open_run(
     return GradedRun(grade(stored, rank_by=rank_by), root_of(workspace))
 
 
-def stored_run(
-    run: PathName, workspace: Workspace | PathName, keys: Iterable[PathName] = ()
-) -> Run:
-    """Not yet graded, but with the key to grade it by, and with no secret in it."""
-    root, key = root_of(workspace), as_key(keys)
-    stored = scrubbed(open_stored(as_run_name(run), root), root)
-    if key is not None and stored.withheld is not None:
-        raise InputError("A public edition cannot take another key. Use the full bundle.")
-    if key is not None:
-        stored.corrected_key = key
-    return stored
-
-
 def grade_run(
     run: PathName = "latest",
     *,
@@ -86,10 +81,58 @@ def grade_run(
     return open_run(run, workspace=workspace, keys=keys, rank_by=rank_by).summary()
 
 
-def as_graded(run: GradedRun | PathName, workspace: Workspace | PathName) -> GradedRun:
-    return run if isinstance(run, GradedRun) else open_run(run, workspace=workspace)
+def as_graded(
+    run: GradedRun | PathName, workspace: Workspace | PathName, keys: Sequence[PathName] = ()
+) -> GradedRun:
+    if not isinstance(run, GradedRun):
+        return open_run(run, workspace=workspace, keys=keys)
+    if keys:
+        raise InputError("A GradedRun has its key already. Pass `keys` to open_run instead.")
+    return run
 
 
-def as_plain(document: object) -> dict[str, Any]:
-    """With lists for tuples, just as if it had been read from JSON."""
-    return msgspec.json.decode(msgspec.json.encode(document), type=dict[str, Any])
+def stored_run(
+    run: PathName, workspace: Workspace | PathName, keys: Iterable[PathName] = ()
+) -> store.Run:
+    """Not yet graded, but with the key to grade it by, and with no secret in it."""
+    root, key = root_of(workspace), as_key(keys)
+    stored = scrubbed(store.open_run(as_run_name(run), root), root)
+    if key is not None:
+        if stored.withheld is not None:
+            raise InputError("A public edition cannot take another key. Use the full bundle.")
+        stored.corrected_key = key
+    return stored
+
+
+def places_of(names: Iterable[str | Path], root: Path) -> list[Path]:
+    """The folder or zip file of each named run, or with no names, of every run in snapshots/."""
+    return [store.locate_run(name, root) for name in names] or store.list_runs(root)
+
+
+def any_is_bundle(names: Iterable[str | Path], root: Path) -> bool:
+    return any(map(is_bundle, places_of(names, root)))
+
+
+def changed_in_key(run: GradedRun, name: str) -> list[str]:
+    """The ids of the questions that the workspace's key no longer has as they were graded."""
+    stored = run.card.run
+    if stored.corrected_key is not None or any_is_bundle([name], run.root):
+        return []
+    try:  # not the whole workspace, whose settings are slow to load
+        key = as_key(toml_files(run.root / "keys"))
+    except InputError:  # a run can be graded without its workspace
+        return []
+    return changed_ids(stored.manifest.questions, key) if key else []
+
+
+def age_warning(measured: date, which: str = "The latest run") -> str | None:
+    if (days := (today() - measured).days) <= _FRESH_FOR_DAYS:
+        return None
+    return (
+        f"{which} is {days} days old ({measured}). Providers and pages change, so a score "
+        f"over {_FRESH_FOR_DAYS} days old should be measured again before anyone relies on it."
+    )
+
+
+def today() -> date:
+    return datetime.now(UTC).date()

@@ -29,7 +29,6 @@ from fetchbench.wording import listed
 from fetchbench.workspace import toml_files
 from fetchbench.workspace.logins import pages_without_logins, questions_without_logins
 from fetchbench.workspace.presets import apply_preset, preset_names
-from fetchbench.workspace.scaffold import lay_out
 from fetchbench.workspace.settings import RunSettings, load_spec
 
 Table = dict[str, Any]
@@ -87,8 +86,7 @@ def copy_workspace(run: Run, root: Path) -> CopiedWorkspace:
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
-    written = [name for name, done in lay_out(root) if done != "kept"]
-    return CopiedWorkspace([*texts, *written], switched_off, mirrors)
+    return CopiedWorkspace(list(texts), switched_off, mirrors)
 
 
 def _run_settings(run: RunSettings, off: Mapping[str, str]) -> tuple[Table, dict[str, str]]:

@@ -1,4 +1,7 @@
-"""The command line. A command's file is thin, and imports what is heavy only when it runs."""
+"""The command line. Each command parses its arguments, calls the API, and prints.
+
+A command imports the API only when it runs, so that --help is instant.
+"""
 
 import atexit
 import errno
@@ -14,6 +17,7 @@ from fetchbench.cli.surroundings import mend_streams, stopping_cleanly
 from fetchbench.errors import FetchbenchError
 from fetchbench.report.escaping import inert
 from fetchbench.version import __version__
+from fetchbench.wording import did_you_mean
 
 # The sections of the help. Each name is a command in the module or package of the same name.
 _SECTIONS = {
@@ -51,8 +55,6 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
-            from fetchbench.wording import did_you_mean
-
             nested = {
                 inner: f' Did you mean "{name} {inner}"?'
                 for name in _COMMANDS

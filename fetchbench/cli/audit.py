@@ -1,7 +1,8 @@
-"""`fetchbench audit`."""
+"""`fetchbench audit`: check a public edition against its full run."""
 
 import click
 
+import fetchbench
 from fetchbench.cli import context
 
 
@@ -19,10 +20,8 @@ def audit(public: str, full: str, as_json: bool) -> None:
     Example:
       fetchbench audit march-public.zip march.zip
     """
-    from fetchbench.api.sharing import audit_bundle
-
-    context.limit_memory(public)
-    found = audit_bundle(public, full, workspace=context.folder())
+    context.limit_memory(public, full)
+    found = fetchbench.audit_bundle(public, full, workspace=context.folder())
     if as_json:
         context.print_json(found)
     elif found["matches"]:
@@ -30,6 +29,4 @@ def audit(public: str, full: str, as_json: bool) -> None:
             f"Run {found['run']} is what was committed to: the questions ({found['public']:,} "
             f"public, {found['private']:,} private), their replies and their scores all agree."
         )
-    for problem in found["problems"]:
-        context.warn(f"{problem}.", label="failed")
-    context.fail_if(found["problems"])
+    context.fail_with([f"{problem}." for problem in found["problems"]])

@@ -1,8 +1,10 @@
+"""`fetchbench compare`: show what changed between two runs."""
+
 from pathlib import Path
 
 import click
 
-from fetchbench.cli import context, gates
+from fetchbench.cli import context
 
 
 @click.command()
@@ -13,15 +15,17 @@ from fetchbench.cli import context, gates
     is_flag=True,
     help="Exit with 1 if a score is worse in B by more than noise, or was lost.",
 )
-@gates.limit_options
+@context.fail_under_option
+@context.fail_over_option
 @context.key_option
 @context.json_option
 def compare(
     first: str,
     second: str,
     fail_on_regression: bool,
-    limits: gates.Limits,
-    keys: tuple[Path, ...],
+    fail_under: tuple[str, ...],
+    fail_over: tuple[str, ...],
+    keys: list[Path],
     as_json: bool,
 ) -> None:
     """Show what changed from run A to run B.
@@ -37,18 +41,16 @@ def compare(
       fetchbench compare --fail-on-regression --fail-under full=60%
       fetchbench compare --fail-over p95=800ms --fail-over cost=+20%
     """
-    from fetchbench.analysis.comparison import changes_between
-    from fetchbench.analysis.gates import limits_broken, regressions_in
-    from fetchbench.api.over_time import changes_document
+    from fetchbench.api.gates import Gates
+    from fetchbench.api.over_time import changes_document, load_changes
     from fetchbench.report.terminal.changes import print_changes
 
-    before, after = (context.graded_run(name, keys).card for name in (first, second))
-    for limit in limits:
-        limit.check_who(after.run.manifest.selected)
-    changes = changes_between(before, after)
+    gates = Gates(fail_under, fail_over, fail_on_regression, comparing=True)
+    context.limit_memory(first, second)
+    changes = load_changes(first, second, context.folder(), keys)
+    tripped = gates.tripped(changes.after, changes)
     if as_json:
         context.print_json(changes_document(changes))
     else:
         print_changes(context.console(), changes)
-    regressions = regressions_in(changes) if fail_on_regression else ()
-    gates.fail_with([*regressions, *limits_broken(after, limits, changes)])
+    context.fail_with(tripped)

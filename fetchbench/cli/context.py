@@ -1,12 +1,13 @@
 """What commands share: the workspace's folder, common options, and where output goes."""
 
+import shlex
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+import fetchbench
 from fetchbench.cli.surroundings import memory_ceiling, take_stdout
 from fetchbench.report.escaping import one_line
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
     from fetchbench.api.results import GradedRun
     from fetchbench.grade.scorecard import Scorecard
-    from fetchbench.store import Run
     from fetchbench.workspace import Workspace
 
 Decorated = TypeVar("Decorated", bound=Callable[..., object])
@@ -31,6 +31,25 @@ key_option = click.option(
     multiple=True,
     type=click.Path(path_type=Path),
     help="Grade with the key in this file or folder, joined to the run by id. Repeatable.",
+    callback=lambda _ctx, _parameter, paths: [*map(given_path, paths)],
+)
+rank_by_option = click.option(
+    "--rank-by",
+    metavar="SCORE",
+    help="Order each board that has this score by it, and give its verdicts on it.",
+)
+fail_under_option = click.option(
+    "--fail-under",
+    metavar="[WHO:][SCORE=]N",
+    multiple=True,
+    help="Exit with 1 if a score is under this, as in 80% or exa:full=0.7. Repeatable.",
+)
+fail_over_option = click.option(
+    "--fail-over",
+    metavar="[WHO:]NAME=N",
+    multiple=True,
+    help="Exit with 1 if latency, p95, cost (per 1,000 calls), size or a score such as noise "
+    "is over this, as in p95=800ms. Repeatable.",
 )
 
 
@@ -46,6 +65,7 @@ def folder_option(*, hidden: bool) -> Callable[[Decorated], Decorated]:
         type=click.Path(file_okay=False, path_type=Path),
         callback=remember,
         expose_value=False,
+        is_eager=True,  # other options' paths may be named from it
         hidden=hidden,
         help="The workspace to act on, in place of the current folder.",
     )
@@ -61,49 +81,20 @@ def given_path(path: Path) -> Path:
 
 
 def workspace() -> "Workspace":
-    from fetchbench.workspace import load_workspace
-
-    return load_workspace(folder())
+    return fetchbench.load_workspace(folder())
 
 
-def stored_run(name: str | Path, keys: Sequence[Path] = ()) -> "Run":
-    from fetchbench.api.results import stored_run
-
+def graded_run(name: str, keys: Sequence[Path] = (), rank_by: str | None = None) -> "GradedRun":
     limit_memory(name)
-    return stored_run(name, folder(), [*map(given_path, keys)])
+    return fetchbench.open_run(name, workspace=folder(), keys=keys, rank_by=rank_by)
 
 
-def graded_run(
-    name: str | Path, keys: Sequence[Path] = (), rank_by: str | None = None
-) -> "GradedRun":
-    from fetchbench.api.results import open_run
+def limit_memory(*names: str) -> None:
+    """For the rest of the command, if one of these runs is a bundle. No names means all runs."""
+    from fetchbench.api.results import any_is_bundle
 
-    limit_memory(name)
-    return open_run(name, workspace=folder(), keys=[*map(given_path, keys)], rank_by=rank_by)
-
-
-def limit_memory(name: str | Path) -> None:
-    """For the rest of the command, if the run is a bundle."""
-    from fetchbench.store import locate_run
-    from fetchbench.store.bundle import is_bundle
-
-    if is_bundle(locate_run(name, folder())):
+    if any_is_bundle(names, folder()):
         click.get_current_context().with_resource(memory_ceiling())
-
-
-def warn_if_old(run: "Run | None" = None) -> None:
-    """Of this run, or else of the workspace's latest. On stderr, so no report depends on today."""
-    from fetchbench.analysis.history import age_warning
-    from fetchbench.store import latest_start
-
-    started = run.manifest.started if run else latest_start(folder())
-    which = f"Run {run.id}" if run else "The latest run"
-    if started and (warning := age_warning(started.date(), today(), which)):
-        warn(warning)
-
-
-def today() -> date:
-    return datetime.now(UTC).date()
 
 
 def fail_if(condition: object) -> None:
@@ -112,10 +103,15 @@ def fail_if(condition: object) -> None:
         click.get_current_context().exit(1)
 
 
+def fail_with(reasons: Sequence[str]) -> None:
+    """Exit with 1 if there are any. They go to stderr, so stdout is the same either way."""
+    for reason in reasons:
+        warn(reason, label="failed")
+    fail_if(reasons)
+
+
 def command_line(*arguments: str, within: Path | None = None) -> str:
     """A command that the user can paste, for this workspace."""
-    import shlex
-
     within = within or folder()
     where = ["-C", str(within)] if within != Path() else []
     return shlex.join(["fetchbench", *where, *arguments])

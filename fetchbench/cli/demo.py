@@ -30,6 +30,7 @@ def demo(target: Path, serve: bool) -> None:
     from fetchbench.api.demo import practice_web
     from fetchbench.api.drafting import DraftOptions, draft_questions
     from fetchbench.api.reporting import write_report
+    from fetchbench.api.running import RunJob
     from fetchbench.cli.key.draft import print_questions
     from fetchbench.cli.run import run_showing_progress
 
@@ -40,7 +41,7 @@ def demo(target: Path, serve: bool) -> None:
         click.echo(f"`key draft --site {_SITE}` lifts and verifies questions such as:")
         print_questions(drafted.added)
         click.echo("\nNow a run, on the practice key.\n")
-        run = run_showing_progress(web.workspace)
+        run = run_showing_progress(RunJob(web.workspace))
         context.print_scores(run.card, as_json=False)
         if web.left_out:
             click.echo(f"\n{web.left_out}")

@@ -1,88 +1,62 @@
-"""`run --dry-run`: what a run would do, and what it would cost."""
+"""Print what `run --dry-run` found: each provider's calls, and what they would cost."""
 
-from collections.abc import Iterator, Sequence
-from math import fsum
-from pathlib import Path
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from fetchbench.cli import context
-from fetchbench.record.budget import check_cap
-from fetchbench.record.planning import Planned, plan_run, select
-from fetchbench.record.resuming import resumption
 from fetchbench.report.numbers import count, dollars
 from fetchbench.report.table import Table
 from fetchbench.report.terminal.reasons import grouped
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.report.terminal.tables import print_table
-from fetchbench.store import Run
 from fetchbench.wording import counted, listed
-from fetchbench.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fetchbench.api.running import RunEstimate
 
 
-def print_plan(
-    workspace: Workspace,
-    providers: Sequence[str],
-    resumed: Path | None,
-    *,
-    unverified: bool,
-    max_cost: float | None,
-    as_json: bool,
-) -> None:
-    check_cap(max_cost)
-    run = Run(resumed) if resumed else None
-    if run:
-        select(workspace, providers)
-        for record in resumption(run, workspace, providers):
-            run.apply(record)  # in memory only
-    plans = plan_run(
-        workspace, providers, unverified=unverified, resumed=run, capped=max_cost is not None
-    )
-    called = [plan for plan in plans if plan.calls and not plan.problem]
-    calls = sum(plan.calls for plan in called)
-    unpriced = [plan.provider for plan in called if plan.cost is None]
-    known = [plan.cost for plan in called if plan.cost is not None]
-    cost = round(fsum(known), 10) if known or not unpriced else None
+def print_estimate(estimate: "RunEstimate", cap: float | None, *, as_json: bool) -> None:
     if as_json:
-        totals = {"calls": calls, "cost": cost, "unpriced": unpriced}
-        context.print_json({"dry_run": True, **totals, "providers": plans})
+        context.print_json(estimate)
         return
     console = context.console()
     table = Table("provider", "kind", figures=("calls", "estimate", "price date"), prose=[""])
-    for plan in plans:
+    for plan in estimate.providers:
         cells = (count(plan.calls), dollars(plan.cost), str(plan.price_date or ""))
         remark = "skipped" if plan.problem else ""
         table.add_row(plan.provider, plan.kind, *cells, remark, tone="muted" if remark else "")
     print_table(console, table)
-    for warning in _warnings(plans):
+    for warning in _warnings(estimate):
         console.print(indented(warning, 1, "yellow"))
-    console.print(
-        f"\nAt most {counted(calls, 'call')}, if every question verifies. Nothing was sent."
-    )
-    if calls:
-        console.print(shown(_estimate(cost, unpriced, max_cost)))
+    calls = counted(estimate.calls, "call")
+    console.print(f"\nAt most {calls}, if every question verifies. Nothing was sent.")
+    if estimate.calls:
+        console.print(shown(_cost(estimate, cap)))
 
 
-def _warnings(plans: Sequence[Planned]) -> Iterator[str]:
+def _warnings(estimate: "RunEstimate") -> Iterator[str]:
+    plans = estimate.providers
     for names, problem in grouped((plan.provider, plan.problem) for plan in plans):
         yield f"{names} would be skipped: {problem}."
     for names, warning in grouped((plan.provider, plan.warning) for plan in plans):
         yield f"{names}: {warning}."
-    lanes = [plan for plan in plans if plan.kind == "agent" and plan.calls and not plan.problem]
-    if unpriced := [plan.provider for plan in lanes if plan.cost is None]:
+    agents = {plan.provider for plan in plans if plan.kind == "agent"}
+    if lanes := [name for name in estimate.unpriced if name in agents]:
         yield (
-            f"No estimate for {listed(unpriced)}: a lane's call is a whole rollout, whose tokens "
+            f"No estimate for {listed(lanes)}: a lane's call is a whole rollout, whose tokens "
             "and searches are known only afterwards. To learn its cost, run with a small "
             "--max-cost (an API lane needs `token_prices`), then resume."
         )
 
 
-def _estimate(cost: float | None, unpriced: Sequence[str], cap: float | None) -> str:
-    if cost is None:
+def _cost(estimate: "RunEstimate", cap: float | None) -> str:
+    if estimate.cost is None:
         return "The cost is unknown. Give each provider a `price`, in USD a call."
-    if not (cost or unpriced):
+    if not (estimate.cost or estimate.unpriced):
         return "They would cost nothing."
-    estimate = f"About {dollars(cost)} at listed prices"
-    if unpriced:
-        estimate += f", and an unknown amount for {listed(unpriced)}"
-    if cap is not None and cost > cap:
-        estimate += f". That is over the cap of {dollars(cap)}, so the run would stop early"
-    return f"{estimate}."
+    sentence = f"About {dollars(estimate.cost)} at listed prices"
+    if estimate.unpriced:
+        sentence += f", and an unknown amount for {listed(estimate.unpriced)}"
+    if cap is not None and estimate.cost > cap:
+        sentence += f". That is over the cap of {dollars(cap)}, so the run would stop early"
+    return f"{sentence}."

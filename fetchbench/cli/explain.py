@@ -1,3 +1,5 @@
+"""`fetchbench explain`: show the text behind one question's scores."""
+
 from pathlib import Path
 
 import click
@@ -10,9 +12,7 @@ from fetchbench.cli import context
 @click.argument("question", metavar="QUESTION", required=False)
 @click.argument("provider", required=False)
 @context.key_option
-def explain(
-    run_name: str, question: str | None, provider: str | None, keys: tuple[Path, ...]
-) -> None:
+def explain(run_name: str, question: str | None, provider: str | None, keys: list[Path]) -> None:
     """Show the text behind a question's scores.
 
     Each fact found is shown in its context, and each miss with its cause. QUESTION is the id of a
@@ -23,8 +23,11 @@ def explain(
       fetchbench explain harbor-team-price
       fetchbench explain latest harbor-team-price exa
     """
+    from fetchbench.api.explaining import explain_item
     from fetchbench.report.terminal.explanation import print_explanation
 
     if question is None:
         run_name, question = "latest", run_name
-    print_explanation(context.console(), context.stored_run(run_name, keys), question, provider)
+    context.limit_memory(run_name)
+    explained = explain_item(run_name, question, provider, root=context.folder(), keys=keys)
+    print_explanation(context.console(), *explained)

@@ -1,8 +1,13 @@
+"""`fetchbench export`: pack a run into a bundle."""
+
+import shlex
 from pathlib import Path
 
 import click
 
+import fetchbench
 from fetchbench.cli import context
+from fetchbench.wording import counted
 
 
 @click.command()
@@ -23,7 +28,7 @@ from fetchbench.cli import context
 def export(
     run_name: str,
     output: Path | None,
-    keys: tuple[Path, ...],
+    keys: list[Path],
     public: bool,
     whole: bool,
     as_json: bool,
@@ -39,15 +44,9 @@ def export(
       fetchbench grade march.zip
       fetchbench export --public -o march-public.zip
     """
-    import shlex
-
-    from fetchbench.api.sharing import export_run
-    from fetchbench.wording import counted
-
     context.limit_memory(run_name)
-    key_paths = [*map(context.given_path, keys)]
-    made = export_run(
-        run_name, output, workspace=context.folder(), keys=key_paths, public=public, whole=whole
+    made = fetchbench.export_run(
+        run_name, output, workspace=context.folder(), keys=keys, public=public, whole=whole
     )
     for warning in made["warnings"]:
         context.warn(warning)

@@ -1,9 +1,8 @@
-from pathlib import Path
+"""`fetchbench history`: list the runs, and scores over time."""
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.errors import InputError
 
 
 @click.command()
@@ -22,18 +21,13 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
       fetchbench history --score top3 --last 12
       fetchbench history bundles/*.zip latest
     """
-    from fetchbench.api.over_time import history_document, load_history
-    from fetchbench.boards import SCORES
+    from fetchbench.api.over_time import check_score, history_document, load_history
     from fetchbench.report.terminal.history import print_history
-    from fetchbench.store import list_runs
-    from fetchbench.store.bundle import is_bundle
 
-    if score is not None and score not in SCORES:
-        raise InputError(f'There is no score "{score}". The scores are: {", ".join(SCORES)}.')
-    for place in names or map(Path.absolute, filter(is_bundle, list_runs(context.folder()))):
-        context.limit_memory(place)
+    check_score(score)
+    context.limit_memory(*names)
     found = load_history(context.folder(), names, last)
-    document = history_document(found, context.today())
+    document = history_document(found)
     if as_json:
         context.print_json(document)
     elif found.runs or found.warnings:

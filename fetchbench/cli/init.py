@@ -1,7 +1,10 @@
+"""`fetchbench init`: make a new workspace."""
+
 from pathlib import Path
 
 import click
 
+import fetchbench
 from fetchbench.cli import context
 from fetchbench.report.escaping import one_line
 
@@ -24,7 +27,7 @@ def init(target: Path, run_name: str | None, empty: bool) -> None:
       fetchbench init my-bench
       fetchbench init again --from march.zip
     """
-    from fetchbench.workspace.scaffold import lay_out
+    from fetchbench.api.starting import lay_out
 
     root = context.folder() / target
     if run_name is None:
@@ -46,10 +49,8 @@ def init(target: Path, run_name: str | None, empty: bool) -> None:
 
 
 def _copy(run_name: str, root: Path) -> None:
-    from fetchbench.api.sharing import workspace_from_run
-
     context.limit_memory(run_name)
-    made = workspace_from_run(run_name, root, workspace=context.folder())
+    made = fetchbench.workspace_from_run(run_name, root, workspace=context.folder())
     for name in made["files"]:
         click.echo(f"{'wrote':<9}{click.format_filename(root / name)}")
     if made["switched_off"]:

@@ -1,3 +1,5 @@
+"""`fetchbench providers`: list the presets and providers, or check one."""
+
 import click
 
 from fetchbench.cli import context
@@ -17,13 +19,10 @@ def providers(ctx: click.Context, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         ctx.meta[__name__] = as_json
         return
-    from fetchbench.report.providers import catalogue
+    from fetchbench.api.providers import list_providers
     from fetchbench.report.terminal.providers import print_catalogue
-    from fetchbench.workspace import Workspace
 
-    # Only the settings: presets are listed with no workspace, or with a key that has mistakes.
-    workspace = Workspace.without_keys(context.folder())
-    listed = catalogue(workspace.settings, workspace.secrets)
+    listed = list_providers(context.folder())
     if as_json:
         context.print_json(listed)
     else:
@@ -51,21 +50,14 @@ def check(
       fetchbench providers check exa
       fetchbench providers check firecrawl https://example.org/ --raw
     """
-    import asyncio
-
-    from fetchbench.providers.call import Task
-    from fetchbench.record.provider_check import sample_task, try_provider
-    from fetchbench.report.providers import check_result
+    from fetchbench.api.providers import check_provider
     from fetchbench.report.terminal.providers import print_check
 
-    if as_json := as_json or bool(ctx.meta.get(__name__)):
+    if as_json := as_json or bool(ctx.meta.get(__name__)):  # it may stand before `check`
         context.reserve_stdout()
-    workspace = context.workspace()
-    task = sample_task(workspace, name, Task(query=asked, library=library, repo=repo))
-    answer = asyncio.run(try_provider(workspace, name, task))
-    trial = check_result(name, workspace.settings.providers[name], answer.exchanges, answer.reply)
+    checked = check_provider(context.workspace(), name, asked, library=library, repo=repo)
     if as_json:
-        context.print_json(trial)
+        context.print_json(checked)
     else:
-        print_check(context.console(), trial, raw=raw)
-    context.fail_if(not trial.ok)
+        print_check(context.console(), checked, raw=raw)
+    context.fail_if(not checked.ok)

@@ -1,9 +1,10 @@
+"""`fetchbench report`: write a run's report."""
+
 from pathlib import Path
 
 import click
 
 from fetchbench.cli import context
-from fetchbench.cli.grade import rank_by_option
 from fetchbench.errors import InputError
 
 
@@ -36,7 +37,7 @@ from fetchbench.errors import InputError
     help="For trec, qrels and jsonl: only this one. Most tools take one to a TREC file.",
 )
 @context.key_option
-@rank_by_option
+@context.rank_by_option
 def report(
     names: tuple[str, ...],
     form: str | None,
@@ -45,7 +46,7 @@ def report(
     public: bool,
     history: bool,
     providers: tuple[str, ...],
-    keys: tuple[Path, ...],
+    keys: list[Path],
     rank_by: str | None,
 ) -> None:
     """Write a run's report, as HTML, Markdown or data.
@@ -62,9 +63,7 @@ def report(
       fetchbench report --public --history -o site/index.html
       fetchbench report bundles/*.zip -o site/index.html
     """
-    from fetchbench.api.reporting import format_for, report_text, write_report
-    from fetchbench.api.results import open_run
-    from fetchbench.report.exports import warning_about
+    from fetchbench.api.reporting import format_for, report_text, report_warnings, write_report
 
     form = form or format_for(output)
     to_stream = _is_stream(output) if output else not (form == "html" or then_open)
@@ -75,12 +74,10 @@ def report(
         raise InputError(
             "--history takes the runs in snapshots/. Give it one run, or leave it out."
         )
-    for name in (*earlier, run_name):
-        context.limit_memory(name)
-    paths = [*map(context.given_path, keys)]
-    run = open_run(run_name, workspace=context.folder(), keys=paths, rank_by=rank_by)
-    context.warn_if_old(run.card.run)
-    if warning := warning_about(form, run.card, providers):
+    if earlier or history:
+        context.limit_memory(*earlier)
+    run = context.graded_run(run_name, keys, rank_by)
+    for warning in report_warnings(run, form, providers):
         context.warn(warning)
     runs = earlier or history
     if to_stream:

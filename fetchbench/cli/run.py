@@ -1,15 +1,14 @@
-"""`fetchbench run`: records a run, and prints its boards."""
+"""`fetchbench run`: record a run, and print its boards."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from fetchbench.cli import context, gates
-from fetchbench.cli.grade import rank_by_option
+from fetchbench.cli import context
 
 if TYPE_CHECKING:
     from fetchbench.api.results import GradedRun
-    from fetchbench.workspace import Workspace
+    from fetchbench.api.running import RunJob
 
 
 @click.command()
@@ -32,8 +31,9 @@ if TYPE_CHECKING:
     "--resume", metavar="RUN", help="Go on with a run: make only the calls that it lacks."
 )
 @click.option("--unverified", is_flag=True, help="Also grade questions that no page can confirm.")
-@rank_by_option
-@gates.limit_options
+@context.rank_by_option
+@context.fail_under_option
+@context.fail_over_option
 @context.json_option
 def run(
     providers: tuple[str, ...],
@@ -42,7 +42,8 @@ def run(
     resume: str | None,
     unverified: bool,
     rank_by: str | None,
-    limits: gates.Limits,
+    fail_under: tuple[str, ...],
+    fail_over: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Verify the key, call each provider once, and print the boards.
@@ -57,33 +58,24 @@ def run(
       fetchbench run --resume latest
       fetchbench run --resume latest -p brave
     """
-    from fetchbench.authoring.lint import summary
-    from fetchbench.store import find_run
+    from fetchbench.api.gates import Gates
+    from fetchbench.api.running import RunJob
 
     if as_json:
         context.reserve_stdout()
-    workspace = context.workspace()
-    resumed = find_run(resume, workspace.root) if resume else None
-    for limit in limits:  # before anything is paid for
-        limit.check_who(providers if providers and not resumed else workspace.settings.providers)
-    context.warn_if_old()
+    gates = Gates(fail_under, fail_over)
+    job = RunJob(context.folder(), providers, None, unverified, resume or None, max_cost, rank_by)
+    gates.check_names(job.may_measure)
+    if warning := job.age_warning():
+        context.warn(warning)
     if dry_run:
-        from fetchbench.cli.dry_run import print_plan
+        from fetchbench.cli.dry_run import print_estimate
 
-        print_plan(
-            workspace, providers, resumed, unverified=unverified, max_cost=max_cost, as_json=as_json
-        )
+        print_estimate(job.estimate(), job.max_cost, as_json=as_json)
         return
-    if not resumed and (weaknesses := summary(workspace)):
-        context.console(stderr=True).print(weaknesses, style="yellow", soft_wrap=True)
-    card = run_showing_progress(
-        workspace,
-        providers=providers,
-        unverified=unverified,
-        resume=resume,
-        max_cost=max_cost,
-        rank_by=rank_by,
-    ).card
+    if weak_spots := job.weak_spots():
+        click.secho(weak_spots, fg="yellow", err=True)
+    card = run_showing_progress(job).card
     context.print_scores(card, as_json=as_json)
     if card.run.unreached_sources or any(row.n and not row.measured for row in card.rows):
         cap = () if max_cost is None else ("--max-cost", "USD")
@@ -91,23 +83,21 @@ def run(
         click.echo(f"To measure the rest once that is mended: {resuming}", err=True)
     if not as_json and any(row.measured for row in card.rows):
         click.echo(f"For the full report: {context.command_line('report', '--open')}", err=True)
-    gates.enforce(card, limits)
+    context.fail_with(gates.tripped(card))
     context.fail_if(not card.complete)
 
 
-def run_showing_progress(workspace: "Workspace", **options: Any) -> "GradedRun":
-    import asyncio
-
-    from fetchbench.api.running import make_run
+def run_showing_progress(job: "RunJob") -> "GradedRun":
+    from fetchbench.api.blocking import wait_for
     from fetchbench.report.terminal.progress import ProgressDisplay
 
     progress = ProgressDisplay(context.console(stderr=True))
     try:
         with progress:
-            return asyncio.run(make_run(workspace, progress=progress, **options))
+            return wait_for(job.run(progress))
     except KeyboardInterrupt:
         if progress.run_id:
-            cap = () if (most := options.get("max_cost")) is None else ("--max-cost", str(most))
+            cap = () if job.max_cost is None else ("--max-cost", str(job.max_cost))
             resuming = context.command_line("run", "--resume", progress.run_id, *cap)
             click.echo(f"\nStopped. Finished calls are kept. To go on: {resuming}", err=True)
         raise

@@ -1,3 +1,5 @@
+"""`fetchbench verify`: check the key against its sources."""
+
 import click
 
 from fetchbench.cli import context
@@ -23,40 +25,31 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
       fetchbench verify
       fetchbench verify --update
     """
-    import asyncio
-
-    from fetchbench.record.verify import verify as verify_key
-    from fetchbench.report.document import verification_document
+    from fetchbench.api.verifying import outage_warning, verification_document, verify_key
     from fetchbench.report.terminal.progress import ProgressDisplay
     from fetchbench.report.terminal.verdicts import (
         print_browser_reads,
         print_verdicts,
         verdict_counts,
     )
-    from fetchbench.store.outages import other_hosts
-    from fetchbench.wording import listed
 
     if (yes or accept) and not update:
         raise click.UsageError("--yes and --accept need --update.")
     workspace = context.workspace()
     with ProgressDisplay(context.console(stderr=True)) as progress:
-        verified = asyncio.run(verify_key(workspace, progress))
+        verified = verify_key(workspace, progress)
     if update:
         from fetchbench.cli.key.update import update_key
 
         verified = update_key(workspace, verified, rewordings=yes, accepted=accept)
     if as_json:
-        context.print_json(
-            verification_document(verified.checked_at, verified.verdicts, verified.pages)
-        )
+        context.print_json(verification_document(verified))
     else:
         console = context.console()
         print_verdicts(console, workspace.questions, verified.verdicts)
         print_browser_reads(console, verified.pages)
-        if outage := verified.outage:
-            context.warn(
-                f"{listed(outage.hosts, most=3)} could not be reached. {other_hosts(outage)}."
-            )
+        if warning := outage_warning(verified):
+            context.warn(warning)
         when = f"{verified.checked_at:%Y-%m-%d %H:%M} UTC"
         console.print(f"Verified on {when}: {verdict_counts(verified.verdicts)}.")
         if not update and any(p.found for each in verified.verdicts for p in each.passages):

@@ -1,12 +1,10 @@
 """Holds a run to its spend cap, counting the calls in flight at their likely cost."""
 
 import asyncio
-import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from decimal import Decimal
 
-from fetchbench.errors import InputError
 from fetchbench.providers.call import Answer
 from fetchbench.providers.failures import UNBILLED
 from fetchbench.providers.read import read_reply
@@ -18,11 +16,6 @@ NO_PRICE = "its price is unknown, so --max-cost cannot cover it. Set `price` (0 
 
 # Costs that a provider reports can rise, so it gets one more call in flight for each so many seen.
 _ANSWERS_FOR_A_SLOT = 4
-
-
-def check_cap(cap: float | None) -> None:
-    if cap is not None and not 0 <= cap < math.inf:
-        raise InputError(f"--max-cost {cap} is not a sum of money. Give US dollars, such as 2.50.")
 
 
 def escapes_cap(spec: Spec) -> bool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fetchbench.providers.pages import PageReader
-from fetchbench.record.budget import Budget, check_cap
+from fetchbench.record.budget import Budget
 from fetchbench.record.caller import start_callers
 from fetchbench.record.calls import Dispatcher
 from fetchbench.record.planning import (
@@ -41,7 +41,6 @@ async def record(
     """Cancelling it stops every call at once, and leaves a run that resumes."""
     reader = PageReader(workspace)  # first, so that a wrong `browser` leaves no empty run
     select(workspace, providers)
-    check_cap(max_cost)
     folder = resume or create_run(
         workspace.root, new_manifest(workspace, providers, unverified=unverified)
     )

@@ -2,8 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -11,8 +9,7 @@ from msgspec.structs import asdict
 
 from fetchbench.analysis.lanes import LaneAnalysis, analyse_lanes
 from fetchbench.grade.scorecard import Row, Scorecard
-from fetchbench.model import Verdict
-from fetchbench.store.records import Page, read_in_browser
+from fetchbench.store.records import read_in_browser
 
 
 def scorecard_document(card: Scorecard, lanes: LaneAnalysis | None = None) -> dict[str, Any]:
@@ -72,16 +69,6 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
         "notes": row.notes,
         "review": row.review and {**row.review, "corrected": row.corrected},
         **msgspec.to_builtins(row.totals),
-    }
-
-
-def verification_document(
-    checked_at: datetime, verdicts: Iterable[Verdict], pages: Mapping[str, Page]
-) -> dict[str, Any]:
-    return {
-        "checked_at": f"{checked_at:%Y-%m-%dT%H:%M:%SZ}",
-        "questions": msgspec.to_builtins(list(verdicts)),
-        "read_in_browser": read_in_browser(pages),
     }
 
 

@@ -21,6 +21,8 @@ from fetchbench.workspace.settings import Settings, load_settings
 
 T = TypeVar("T")
 
+TEMPLATE = Path(__file__).with_name("template")  # the files that `init` writes
+
 
 class Workspace(Struct, frozen=True, kw_only=True):
     root: Path

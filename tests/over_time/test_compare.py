@@ -3,8 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from fetchbench import InputError, open_run
-from fetchbench.api.over_time import check_gates, compare_runs
+from fetchbench import InputError, check_gates, compare_runs, open_run
 from tests.loopback import Response
 from tests.workspaces import Bench, fetch_provider, question, results, search_provider, unwrapped
 

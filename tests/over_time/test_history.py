@@ -135,9 +135,9 @@ def test_no_runs(bench):
 def test_the_age_warning_starts_after_90_days_and_never_touches_a_grade(bench, weeks, monkeypatch):
     measured = date.fromisoformat(weeks.run(a=[])["date"])
     graded = bench("grade").output
-    monkeypatch.setattr("fetchbench.cli.context.today", lambda: measured + timedelta(90))
+    monkeypatch.setattr("fetchbench.api.results.today", lambda: measured + timedelta(90))
     assert bench.json("history")["warnings"] == []
-    monkeypatch.setattr("fetchbench.cli.context.today", lambda: measured + timedelta(91))
+    monkeypatch.setattr("fetchbench.api.results.today", lambda: measured + timedelta(91))
     assert "The latest run is 91 days old" in bench.json("history")["warnings"][0]
     assert "days old" in bench("run", "--dry-run").stderr
     assert bench("grade").output == graded

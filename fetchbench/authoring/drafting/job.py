@@ -13,7 +13,6 @@ from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.authoring.naming import key_file
 from fetchbench.errors import InputError
 from fetchbench.model import Question
-from fetchbench.record.budget import check_cap
 from fetchbench.record.progress import Progress
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import load_questions
@@ -41,7 +40,6 @@ class DraftOptions(Struct, frozen=True, kw_only=True):
     def check(self) -> None:
         if (self.site is not None) + bool(self.feeds) + (self.queries is not None) != 1:
             raise InputError("Give one source: --site URL, --feed NAME or --queries FILE.")
-        check_cap(self.max_cost)
         for name in ("limit", "per_page", "max_pages"):
             if (number := getattr(self, name)) is not None and number < 1:
                 raise InputError(f"--{name.replace('_', '-')} must be 1 or more.")

@@ -12,8 +12,6 @@ from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
 from fetchbench.boards.marks import Mark, Span
-from fetchbench.errors import InputError
-from fetchbench.grade.grading import grade_one
 from fetchbench.grade.scorecard import Dropped, Row
 from fetchbench.match.misses import nearest_miss
 from fetchbench.match.pattern import DIFFERS
@@ -29,25 +27,11 @@ from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
 from fetchbench.urls import without_fragment
-from fetchbench.wording import did_you_mean
 
 _RAW_REPLY_SHOWN = 1200
 
 
-def print_explanation(console: Console, run: Run, id: str, provider: str | None) -> None:
-    corrected = {question.id: question for question in run.corrected_key or ()}
-    known: list[Item] = [
-        *({q.id: q for q in run.manifest.questions} | corrected).values(),
-        *run.manifest.pages,
-    ]
-    items = [item for item in known if item.id == id]
-    _check_names(run, id, provider, known=bool(items))
-    every_row, dropped = grade_one(run, id)
-    rows = [row for row in every_row if provider in (None, row.provider)]
-    print_explained(console, run, items, rows, dropped)
-
-
-def print_explained(
+def print_explanation(
     console: Console,
     run: Run,
     items: Sequence[Item],
@@ -60,16 +44,6 @@ def print_explained(
         _print_side_by_side(console, on_item, item.id)
         for row in on_item:
             _print_row(console, run, row, item)
-
-
-def _check_names(run: Run, id: str, provider: str | None, *, known: bool) -> None:
-    if not known:
-        ids = [item.id for item in run.manifest.items]
-        hint = did_you_mean(id, ids) or f" Its ids begin: {', '.join(ids[:5])}."
-        raise InputError(f'Run {run.id} has no question or page "{id}".{hint}')
-    if provider is not None and provider not in (names := run.manifest.selected):
-        hint = did_you_mean(provider, names) or f" It has: {', '.join(names)}."
-        raise InputError(f'Run {run.id} has no provider "{provider}".{hint}')
 
 
 def _print_item(console: Console, run: Run, item: Item, dropped: Sequence[Dropped]) -> None:

@@ -1,11 +1,26 @@
-"""Laying out a new workspace."""
+"""Start a new workspace, from the template or from someone's run."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from fetchbench.api.arguments import PathName, as_path
 from fetchbench.config.files import read_saved
+from fetchbench.model import as_plain
+from fetchbench.workspace import TEMPLATE, Workspace
 
-_TEMPLATE = Path(__file__).parent / "template"
+
+def workspace_from_run(
+    run: PathName, folder: PathName, *, workspace: Workspace | PathName = "."
+) -> dict[str, Any]:
+    """Write a run's key, pages and settings to a new workspace. Says what is `switched_off`."""
+    from fetchbench.api.results import stored_run
+    from fetchbench.authoring.rerun import copy_workspace
+
+    root = as_path(folder, "folder")
+    made: dict[str, Any] = as_plain(copy_workspace(stored_run(run, workspace), root))
+    made["files"] += [name for name, done in lay_out(root) if done != "kept"]
+    return made
 
 
 def lay_out(root: Path, *, example: bool = True) -> Iterator[tuple[str, str]]:
@@ -17,7 +32,7 @@ def lay_out(root: Path, *, example: bool = True) -> Iterator[tuple[str, str]]:
         if (root / name).exists():
             yield name, "kept"
         elif name == "bench.toml" or (example and not has_a_key):
-            (root / name).write_bytes((_TEMPLATE / name).read_bytes())
+            (root / name).write_bytes((TEMPLATE / name).read_bytes())
             yield name, "wrote"
     yield ".gitignore", _ignore_secrets(root / ".gitignore")
 

@@ -1,4 +1,4 @@
-"""Two runs compared: what the providers did differently, apart from what the key did."""
+"""Comparing two runs: each provider's change, kept apart from changes in the key."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -16,7 +16,7 @@ from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.rows import summed
 from fetchbench.grade.scorecard import SIGNIFICANCE, Row, Scorecard
 from fetchbench.grade.stats import Interval, holm
-from fetchbench.model import TruthPage
+from fetchbench.model import TruthPage, as_plain
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import graded_fields
 
@@ -95,7 +95,7 @@ class Changes(Struct, frozen=True, kw_only=True):
         return next((s for s in self.shifts if (s.board, s.provider, s.measure) == key), None)
 
 
-class _Couple(NamedTuple):
+class _RowPair(NamedTuple):
     """One provider's rows in two runs: as they were printed, and on the shared questions."""
 
     printed: tuple[Row, Row]
@@ -108,42 +108,38 @@ def changes_between(before: Scorecard, after: Scorecard) -> Changes:
         {(row.board, row.provider): row for row in card.rows if not row.reference}
         for card in (before, after)
     )
-    couples, uncompared = [], []
+    pairs, uncompared = [], []
     for key in new | old:
-        if obstacle := _obstacle(old.get(key), new.get(key)):
+        if reason := _why_uncompared(old.get(key), new.get(key)):
             lost = key in old and key in new and old[key].measured
-            uncompared.append(Uncompared(*key, obstacle, lost))
+            uncompared.append(Uncompared(*key, reason, lost))
         else:
             ids = sorted(_unchanged(old[key], new[key]))
-            shared = _only(before, old[key], ids), _only(after, new[key], ids)
-            couples.append(_Couple((old[key], new[key]), *shared))
+            shared = _summed_over(before, old[key], ids), _summed_over(after, new[key], ids)
+            pairs.append(_RowPair((old[key], new[key]), *shared))
     changes = [
         change
         for name, board in BOARDS.items()
         for score in board.scores
-        for change in _changes([couple for couple in couples if couple.new.board == name], score)
+        for change in _changes([pair for pair in pairs if pair.new.board == name], score)
     ]
     return Changes(
         before=before,
         after=after,
         shared=len(_fingerprints(before) & _fingerprints(after)),
         changes=tuple(_under_both_readings(changes)),
-        shifts=tuple(_shift(couple, measure) for couple in couples for measure in MEASURES),
+        shifts=tuple(_shift(pair, measure) for pair in pairs for measure in MEASURES),
         drift=tuple(_drift(before, after)),
         uncompared=tuple(uncompared),
         warnings=tuple(_warnings(before, after)),
     )
 
 
-def _graded(card: Scorecard) -> list[Item]:
-    return [*card.questions, *card.pages]
-
-
 def _fingerprints(card: Scorecard) -> set[bytes]:
-    return {msgspec.json.encode(graded_fields(item)) for item in _graded(card)}
+    return {msgspec.json.encode(graded_fields(item)) for item in card.items}
 
 
-def _obstacle(old: Row | None, new: Row | None) -> str | None:
+def _why_uncompared(old: Row | None, new: Row | None) -> str | None:
     if old is None or new is None:
         return f"only in the {'second' if old is None else 'first'} run"
     for row, which in ((new, "second"), (old, "first")):
@@ -160,21 +156,21 @@ def _unchanged(old: Row, new: Row) -> list[str]:
     ]
 
 
-def _only(card: Scorecard, row: Row, ids: Sequence[str]) -> Row:
+def _summed_over(card: Scorecard, row: Row, ids: Sequence[str]) -> Row:
     """Cells taken on trust have no id, so they cannot be paired across runs."""
     part = replace(row, cells={id: row.cells[id] for id in ids}, withheld={})
     return summed(part, card.run.providers[row.provider])
 
 
-def _changes(couples: Sequence[_Couple], score: Score) -> Iterator[Change]:
+def _changes(pairs: Sequence[_RowPair], score: Score) -> Iterator[Change]:
     """Holm's family is one board and score, as it is between providers."""
-    tested = [(c, found) for c in couples if (found := compare_rows(c.new, c.old, score))]
+    tested = [(c, found) for c in pairs if (found := compare_rows(c.new, c.old, score))]
     sign = -1 if score.lower_is_better else 1
     adjusted = holm([found.p for _, found in tested])
     for ((printed, old, new), found), p in zip(tested, adjusted, strict=True):
         both = {id: score.of_both(cell, new.cells[id]) for id, cell in old.cells.items()}
         values = {id: (a, b) for id, (a, b) in both.items() if a is not None and b is not None}
-        first, second = ((row.scores or {})[score.name] or 0.0 for row in printed)
+        first, second = (row.score(score.name) or 0.0 for row in printed)
         gains = {id: sign * round(now - was, 12) for id, (was, now) in values.items()}
         direction: Direction = "better" if sign * found.difference > 0 else "worse"
         yield Change(
@@ -206,12 +202,12 @@ def _under_both_readings(changes: Sequence[Change]) -> Iterator[Change]:
             yield replace(change, verdict="not distinguishable", other_reading_agrees=False)
 
 
-def _shift(couple: _Couple, measure: Measure) -> Shift:
-    was, now = measure.of(couple.old), measure.of(couple.new)
+def _shift(pair: _RowPair, measure: Measure) -> Shift:
+    was, now = measure.of(pair.old), measure.of(pair.new)
     difference = None if was is None or now is None else round(now - was, 10) + 0.0
     return Shift(
-        board=couple.new.board,
-        provider=couple.new.provider,
+        board=pair.new.board,
+        provider=pair.new.provider,
         measure=measure.field,
         before=was,
         after=now,
@@ -221,7 +217,7 @@ def _shift(couple: _Couple, measure: Measure) -> Shift:
 
 
 def _drift(before: Scorecard, after: Scorecard) -> Iterator[Drift]:
-    old, new = ({(type(item), item.id): item for item in _graded(card)} for card in (before, after))
+    old, new = ({(type(item), item.id): item for item in card.items} for card in (before, after))
     was_dropped, is_dropped = (
         {d.id: f"{d.verdict}: {d.reason}" for d in card.dropped} for card in (before, after)
     )
@@ -275,5 +271,5 @@ def _warnings(before: Scorecard, after: Scorecard) -> Iterator[str]:
 
 
 def _differing(old: Struct, new: Struct, *ignored: str) -> list[str]:
-    was, now = (msgspec.json.decode(msgspec.json.encode(each)) for each in (old, new))
+    was, now = as_plain(old), as_plain(new)
     return [name for name in was | now if name not in ignored and was.get(name) != now.get(name)]

@@ -63,10 +63,13 @@ class Limit(NamedTuple):
             raise _mistake(self.side, self.written, complaint)
 
     def is_for(self, row: Row) -> bool:
-        """A reference row has to be named."""
-        has_it = self.name in (None, *_MEASURES) or BOARDS[row.board].score(self.name)
-        meant = self.who == row.provider or (self.who in (None, row.board) and not row.reference)
-        return bool(has_it and meant)
+        """A reference row has to be named. A score that is null for a row does not apply to it."""
+        if self.who != row.provider and (row.reference or self.who not in (None, row.board)):
+            return False
+        name = self.name or BOARDS[row.board].headline.name
+        if name in _MEASURES:
+            return True
+        return row.score(name) is not None if row.measured else bool(BOARDS[row.board].score(name))
 
     def is_broken_by(self, amount: float) -> bool:
         excess = round(amount - self.value, 12)
@@ -99,25 +102,23 @@ def limits_broken(
 ) -> Iterator[str]:
     for limit in limits:
         limit.check_who(card.run.manifest.selected)
-        held = False
-        for row in filter(limit.is_for, card.rows):
-            name = limit.name or BOARDS[row.board].headline.name
-            if not row.measured:
-                complaint: str | None = f" was not measured, so it does not meet {limit.written}."
-            elif name in _MEASURES:
-                complaint = _over_measure(limit, _MEASURES[name], row, changes)
-            elif (share := (row.scores or {})[name]) is None:
-                continue
-            else:
-                complaint = (
-                    f": {name} is {share * 100:.4g}%, {limit.side} {limit.value * 100:.4g}%."
-                )
-                complaint = complaint if limit.is_broken_by(share) else None
-            held = True
-            if complaint:
-                yield f"{row.provider} ({row.board}){complaint}"
-        if not held:
+        rows = [row for row in card.rows if limit.is_for(row)]
+        if not rows:
             yield f"No row of run {card.run.id} has a score that {limit.written} applies to."
+        for row in rows:
+            if complaint := _complaint(limit, row, changes):
+                yield f"{row.provider} ({row.board}){complaint}"
+
+
+def _complaint(limit: Limit, row: Row, changes: Changes | None) -> str | None:
+    name = limit.name or BOARDS[row.board].headline.name
+    if not row.measured:
+        return f" was not measured, so it does not meet {limit.written}."
+    if name in _MEASURES:
+        return _over_measure(limit, _MEASURES[name], row, changes)
+    share = row.score(name) or 0.0
+    broken = f": {name} is {share * 100:.4g}%, {limit.side} {limit.value * 100:.4g}%."
+    return broken if limit.is_broken_by(share) else None
 
 
 def _over_measure(limit: Limit, measure: Measure, row: Row, changes: Changes | None) -> str | None:

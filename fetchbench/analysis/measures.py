@@ -1,4 +1,4 @@
-"""What a provider takes, beside what it scores: time, money and context. Less is better."""
+"""The measures that are not scores: latency, cost and size. Less is better."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from fetchbench.boards import BOARDS
+from fetchbench.grade.withheld import REASON_WITHHELD
 from fetchbench.model import Question, TruthPage
 from fetchbench.providers.read import reply_of
 from fetchbench.store import Run
@@ -12,9 +13,6 @@ from fetchbench.store.copying import edited_copy, records_of, stored_manifest
 from fetchbench.store.plan import sources_to_read
 from fetchbench.store.records import AnyRecord, Call, Check, Halt, Outage, Page
 from fetchbench.store.reviews import add_reviews, read_reviews
-
-# An error message may echo a private question, in any encoding.
-_WITHHELD = "the reason is withheld from a public edition"
 
 
 def public_copy(run: Run) -> Run:
@@ -64,8 +62,8 @@ class _PublicPart:
                         sources=tuple(page for page in record.sources if page.url in self.sources),
                         truths=tuple(t for t in record.truths if t.id in self.ids[TruthPage]),
                     )
-                case Halt():
-                    yield replace(record, reason=_WITHHELD)
+                case Halt():  # its reason may echo a private question, in any encoding
+                    yield replace(record, reason=REASON_WITHHELD)
                 case Outage():
                     yield Outage(at=record.at, provider=record.provider)
                 case Page() if record.url not in self.sources:

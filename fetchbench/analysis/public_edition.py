@@ -18,6 +18,7 @@ from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.grade.withheld import Withheld, withhold
+from fetchbench.model import as_plain
 from fetchbench.store import Run
 from fetchbench.store.copying import journal_of
 from fetchbench.store.plan import Item
@@ -70,12 +71,12 @@ def _differences(claimed: Scorecard, real: Scorecard) -> Iterator[str]:
     public, full = claimed.run, real.run
     numbers, commitments, items = _committed(real)
     given = msgspec.json.decode(public.withheld or b"", type=Withheld)
-    scores = dict(zip(public.commitments, given.items, strict=False))
-    if strays := [item.id for item, c in zip(items, commitments, strict=True) if c not in scores]:
+    known = set(public.commitments)
+    if strays := [item.id for item, c in zip(items, commitments, strict=True) if c not in known]:
         yield f"these private questions or their replies are not as committed: {listed(strays, 10)}"
     elif lost := len(public.commitments) - len(commitments):
         yield f"the full bundle lacks {counted(lost, 'private question')}"
-    elif _plain(given) != _plain(numbers):
+    elif as_plain(given) != as_plain(numbers):
         yield "the scores that were taken on trust are not those of the full bundle"
     shown, held = (_hashes(card, public=True, salt=b"") for card in (claimed, real))
     if changed := [shown.get(hash) or held[hash] for hash in shown.keys() ^ held.keys()]:
@@ -107,9 +108,8 @@ def _salt(run: Run) -> bytes:
 
 
 def _hashes(card: Scorecard, *, public: bool, salt: bytes) -> dict[str, Item]:
-    items: list[Item] = [*card.questions, *card.pages]
     hashes = {}
-    for item in (each for each in items if each.public == public):
+    for item in (each for each in card.items if each.public == public):
         cells = (
             (row.board, row.provider, row.cells[item.id].marks)
             for row in card.rows
@@ -125,7 +125,3 @@ def _hashes(card: Scorecard, *, public: bool, salt: bytes) -> dict[str, Item]:
 
 def _reply(call: Call) -> list[object]:
     return [call.at, *((e.status, hashlib.sha256(e.read()).hexdigest()) for e in call.exchanges)]
-
-
-def _plain(numbers: Withheld) -> object:
-    return msgspec.json.decode(msgspec.json.encode(numbers))

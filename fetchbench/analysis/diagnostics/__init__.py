@@ -23,7 +23,7 @@ from fetchbench.analysis.diagnostics.slices import (
     by_class,
     by_tag,
 )
-from fetchbench.analysis.diagnostics.suspects import doubts_about_key
+from fetchbench.analysis.diagnostics.suspects import suspect_keys
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Board, Case, Score
 from fetchbench.boards.facts import addresses_of, all_within, facts_of, share
@@ -34,7 +34,7 @@ from fetchbench.store import Run
 from fetchbench.store.plan import Item
 
 _MOST_REPLIES = 200  # for the chance floor
-_UNRELATED_TO_A_REPLY = 5
+_QUESTIONS_TO_A_REPLY = 5
 
 
 class RowFindings(Struct, frozen=True, kw_only=True):
@@ -80,7 +80,7 @@ def _board(card: Scorecard, name: str, rows: Sequence[Row]) -> BoardFindings:
     unrelated = _unrelated_items(items.values())
     findings = {row.provider: _row(card.run, row, score, unrelated) for row in rows}
     classes = {row.provider: findings[row.provider].classes for row in ranked}
-    doubts = doubts_about_key(card, rows)
+    doubts = suspect_keys(card, rows)
     return BoardFindings(
         score=order.score,
         tie_groups=order.tie_groups,
@@ -141,7 +141,7 @@ def _unrelated_items(items: Iterable[Item]) -> dict[str, list[Item]]:
     for place, item in enumerate(sample):
         others = sample[place + 1 :] + sample[:place]
         unrelated = (o for o in others if addresses[o.id].isdisjoint(addresses[item.id]))
-        others_of[item.id] = list(islice(unrelated, _UNRELATED_TO_A_REPLY))
+        others_of[item.id] = list(islice(unrelated, _QUESTIONS_TO_A_REPLY))
     return others_of
 
 

@@ -25,26 +25,19 @@ class SearchFindings(Struct, frozen=True, kw_only=True):
 
 
 class Depth(NamedTuple):
-    results: int
-    has_text: bool
-    at_rank: dict[int, float]
-    in_budget: dict[int, float]
-    can_show_source: bool
-    source_rank: int | None
+    """Of one reply."""
+
+    mark: Mark[Ranking]
+    ranks: list[int]  # from 1, of each fact that is in any result
+    budgets: list[int]  # the smallest that holds it, of each fact that some budget holds
 
 
 def depth_of(case: Case, mark: Mark[Ranking]) -> Depth:
-    n = len(case.facts)
-    ranks = [span.result for span in found_at_any_rank(case, mark) if span]
-    found = [(fact, span) for fact, span in zip(case.facts, mark.found, strict=True) if span]
-    needed = [_smallest_budget(case, mark, fact, span) for fact, span in found]
+    found = ((fact, span) for fact, span in zip(case.facts, mark.found, strict=True) if span)
     return Depth(
-        results=len(mark.urls),
-        has_text=mark.has_text,
-        at_rank={k: sum(rank < k for rank in ranks) / n for k in RANKS},
-        in_budget={b: sum(need <= b for need in needed if need) / n for b in BUDGETS},
-        can_show_source=mark.evidence.can_show_source,
-        source_rank=mark.evidence.source_rank,
+        mark,
+        ranks=[span.result + 1 for span in found_at_any_rank(case, mark) if span],
+        budgets=[size for each in found if (size := _smallest_budget(case, mark, *each))],
     )
 
 
@@ -66,16 +59,21 @@ def _smallest_budget(case: Case, mark: Mark[Ranking], fact: Fact, span: Span) ->
 
 def summarise(depths: Mapping[str, Depth]) -> SearchFindings:
     """A rank beyond five has no figure unless the provider ever returned that many results."""
-    each = depths.values()
-    deepest = max(K, *(depth.results for depth in each))
+    marks = {id: depth.mark for id, depth in depths.items()}
+    deepest = max(K, *(len(mark.urls) for mark in marks.values()))
     ranks = [k for k in RANKS if k <= deepest]
-    gives_urls = any(depth.can_show_source and depth.results for depth in each)
-    sources = [depth.source_rank for depth in each if depth.can_show_source and gives_urls]
-    texts = [depth for depth in each if depth.has_text]
+    showing = [mark for mark in marks.values() if mark.evidence.can_show_source]
+    sources = [m.evidence.source_rank for m in showing] if any(m.urls for m in showing) else []
+    texts = [depth for depth in depths.values() if depth.mark.has_text]
     return SearchFindings(
-        fact_at_k={k: mean(depth.at_rank[k] for depth in texts) for k in ranks},
-        budgets={b: mean(depth.in_budget[b] for depth in texts) for b in BUDGETS},
+        fact_at_k={k: mean(_within(k, d.ranks, d.mark) for d in texts) for k in ranks},
+        budgets={b: mean(_within(b, d.budgets, d.mark) for d in texts) for b in BUDGETS},
         source_at_k={k: mean(rank is not None and rank <= k for rank in sources) for k in ranks},
         source_mrr=mean(1 / rank if rank else 0.0 for rank in sources),
-        source_ranks={id: d.source_rank for id, d in depths.items() if d.source_rank},
+        source_ranks={id: rank for id, m in marks.items() if (rank := m.evidence.source_rank)},
     )
+
+
+def _within(limit: int, needed: list[int], mark: Mark[Ranking]) -> float:
+    """The share of a reply's facts that need no more."""
+    return sum(each <= limit for each in needed) / len(mark.found)

@@ -1,5 +1,6 @@
 """What the providers of a board would score together, and how far their results overlap."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
@@ -47,7 +48,7 @@ class Overlap(Struct, frozen=True, kw_only=True):
 
 def pool(run: Run, rows: Sequence[Row], ranking: Score) -> Pooled | None:
     """A provider that gives URLs alone has no text to pool, unless pages rank the board."""
-    cells = {row.provider: row.all_cells for row in rows if _has(row, ranking)}
+    cells = {row.provider: row.all_cells for row in rows if row.score(ranking.name) is not None}
     if len(cells) < 2:
         return None
     first, board = next(iter(cells.values())), BOARDS[rows[0].board]
@@ -77,10 +78,6 @@ def pool(run: Run, rows: Sequence[Row], ranking: Score) -> Pooled | None:
         nobody=winners.count([]),
         on_trust=len(shared.keys() & rows[0].withheld.keys()),
     )
-
-
-def _has(row: Row, score: Score) -> bool:
-    return (row.scores or {}).get(score.name) is not None
 
 
 def _succeeds(board: Board[Any], cell: Cell) -> bool:
@@ -134,13 +131,12 @@ def _union(each: Iterable[Found]) -> Found:
 
 
 def overlaps(rows: Sequence[Row]) -> tuple[Overlap, ...]:
-    pages = {row.provider: _pages_returned(row) for row in rows}
-    chances = {row.provider: _chances(row) for row in rows}
+    urls = _url_overlaps(rows)
+    chances = {row.provider: chances_of(row) for row in rows}
     found = []
     for a, b in combinations(chances, 2):
         if not (both := [(x, chances[b][id]) for id, x in chances[a].items() if id in chances[b]]):
             continue
-        returned = ((urls, pages[b][id]) for id, urls in pages[a].items() if id in pages[b])
         found.append(
             Overlap(
                 a=a,
@@ -150,19 +146,24 @@ def overlaps(rows: Sequence[Row]) -> tuple[Overlap, ...]:
                 only_a=mean(x * (1 - y) for x, y in both) or 0.0,
                 only_b=mean((1 - x) * y for x, y in both) or 0.0,
                 neither=mean((1 - x) * (1 - y) for x, y in both) or 0.0,
-                urls=mean(len(x & y) / len(x | y) for x, y in returned),
+                urls=mean(urls[a, b].elements()),
             )
         )
     return tuple(found)
 
 
-def _chances(row: Row) -> dict[str, float]:
-    """That one call has every fact. It is 0 or 1 unless there are rollouts."""
+def chances_of(row: Row) -> dict[str, float]:
+    """By question, the chance that one call has every fact. Empty if it gives URLs alone."""
     name = BOARDS[row.board].success
     return {id: p for id, cell in row.all_cells.items() if (p := cell.scores[name]) is not None}
 
 
-def _pages_returned(row: Row) -> dict[str, set[str]]:
-    cells = row.cells if BOARDS[row.board].ranks_results else {}
-    pages = {id: {comparable(u) for u in c.marks[0].urls[:K] if u} for id, c in cells.items()}
-    return {id: urls for id, urls in pages.items() if urls}
+def _url_overlaps(rows: Sequence[Row]) -> dict[tuple[str, str], Counter[float]]:
+    """For each pair, how often it had each overlap. Only one question's URLs are held at a time."""
+    found = defaultdict[tuple[str, str], Counter[float]](Counter)
+    for id in {id for row in rows if BOARDS[row.board].ranks_results for id in row.cells}:
+        urls = ((row.provider, row.cells[id].marks[0].urls[:K]) for row in rows if id in row.cells)
+        pages = {name: set(map(comparable, filter(None, each))) for name, each in urls if any(each)}
+        for a, b in combinations(pages, 2):
+            found[a, b][len(pages[a] & pages[b]) / len(pages[a] | pages[b])] += 1
+    return found

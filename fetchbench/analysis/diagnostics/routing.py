@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from fetchbench.boards import BOARDS
+from fetchbench.analysis.diagnostics.pooling import chances_of
 from fetchbench.boards.marks import Cell, mean
 from fetchbench.grade.scorecard import Row
 
@@ -59,13 +59,8 @@ def fallbacks(rows: Sequence[Row]) -> tuple[Fallback, ...]:
 
 
 def _odds_by_question(row: Row) -> dict[str, _Odds]:
-    """None for a provider that gives URLs alone: it has no text that could have every fact."""
-    success = BOARDS[row.board].success
-    return {
-        id: _odds(cell, chance)
-        for id, cell in row.all_cells.items()
-        if (chance := cell.scores[success]) is not None
-    }
+    cells = row.all_cells
+    return {id: _odds(cells[id], chance) for id, chance in chances_of(row).items()}
 
 
 def _odds(cell: Cell, success: float) -> _Odds:

@@ -1,4 +1,4 @@
-"""Keys that deserve a second look. That every provider missed a question is not cause enough."""
+"""Finding keys that may be wrong. That every provider missed a question is not sign enough."""
 
 import re
 from collections import Counter
@@ -27,7 +27,7 @@ class _Miss(NamedTuple):
         return [f for f, span in zip(self.case.facts, self.mark.found, strict=True) if not span]
 
 
-def doubts_about_key(card: Scorecard, rows: Sequence[Row]) -> dict[str, str]:
+def suspect_keys(card: Scorecard, rows: Sequence[Row]) -> dict[str, str]:
     """By question, why its key is suspect on the board of these rows."""
     board = BOARDS[rows[0].board]
     # Any provider that had to find the answer can clear a key. A fetch tool was handed the page.
@@ -71,8 +71,8 @@ def _signs(
     if most(sum(map(_is_split, misses))):
         yield "its facts came back split across cells or blocks"
     if not board.given_url:  # a whole page is full of other values
-        rivals = Counter(value for miss in misses for value in _rivals(board, question, miss))
-        if most(max(rivals.values(), default=0)):
+        others = Counter(value for miss in misses for value in _other_values(board, question, miss))
+        if most(max(others.values(), default=0)):
             yield "the providers agree on another value"
     if board.reviewed:
         answers = [miss.case.texts[0].text for miss in misses]
@@ -95,19 +95,19 @@ def _is_long(fact: Fact) -> bool:
     return min((len(wording.split()) for wording in fact.any), default=0) >= _MANY_WORDS
 
 
-def _rivals(board: Board[Any], question: Question, miss: _Miss) -> set[str]:
+def _other_values(board: Board[Any], question: Question, miss: _Miss) -> set[str]:
     """Values written like a missing fact, as $15 is like $12, that the key does not know of."""
     text = "\n".join(each.visible for each in miss.case.texts)
-    rivals = set[str]()
+    others = set[str]()
     for wording in (wording for fact in miss.missing for wording in fact.any):
         if len(around := re.split(_NUMBER, wording)) == 1:
             continue
         alike = set(re.findall(_NUMBER.join(map(re.escape, around)), text))
         alike -= {value for value in alike if find_fact(value, question.question)}
         if len(alike) <= (_MOST_VALUES if board.reviewed else 1):
-            rivals |= {v for v in alike if all(board.find([Fact((v,))], miss.case))}
+            others |= {v for v in alike if all(board.find([Fact((v,))], miss.case))}
     known = (*question.facts, *question.stale)
-    return {value for value in rivals if not any(find_fact(fact, value) for fact in known)}
+    return {value for value in others if not any(find_fact(fact, value) for fact in known)}
 
 
 def agree(answers: Sequence[str], question: Question) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fetchbench.analysis.diagnostics.slices import AGES, cells_by_age
 from fetchbench.analysis.lanes.decision import Decision, decide
-from fetchbench.analysis.lanes.head_to_head import SCORES, HeadToHead, head_to_head, is_above
+from fetchbench.analysis.lanes.head_to_head import LANE_SCORES, HeadToHead, head_to_head, is_above
 from fetchbench.analysis.lanes.triage import Triage, triage
 from fetchbench.boards.agent import AGENT
 from fetchbench.boards.marks import Cell, Scores, mean
@@ -89,8 +89,10 @@ def analyse_lanes(card: Scorecard) -> LaneAnalysis | None:
     rows = {row.provider: row for row in sorted(board, key=lambda r: r.provider) if row.measured}
     specs = {name: s for name in rows if isinstance(s := run.providers[name], LaneSpec)}
     models = _by_model(specs, rows)
-    unaided_of = {
-        row.provider: _namesake(row, model.unaided) for model in models for row in model.searching
+    baselines = {
+        row.provider: _baseline_of(row, model.unaided)
+        for model in models
+        for row in model.searching
     }
     by_question: dict[str, dict[str, Scores]] = {}
     for name, row in rows.items():
@@ -98,12 +100,17 @@ def analyse_lanes(card: Scorecard) -> LaneAnalysis | None:
             by_question.setdefault(id, {})[name] = cell.scores
     rule = run.manifest.settings.decision
     return LaneAnalysis(
-        decision=decide(rule, rows) if rule else None,
-        by_lane={name: _lane(row, unaided_of.get(name)) for name, row in rows.items()},
-        duels=tuple(head_to_head(rows[a], rows[b]) for a, b in _couples(specs, rule)),
+        decision=decision_on(card),
+        by_lane={name: _lane(row, baselines.get(name)) for name, row in rows.items()},
+        duels=tuple(head_to_head(rows[a], rows[b]) for a, b in _pairs_to_compare(specs, rule)),
         triage=tuple(triage(m.searching, m.unaided) for m in models if m.searching),
         by_question=by_question,
     )
+
+
+def decision_on(card: Scorecard) -> Decision | None:
+    rule, rows = card.run.manifest.settings.decision, card.rows_on(AGENT)
+    return decide(rule, {row.provider: row for row in rows if row.measured}) if rule else None
 
 
 def _by_model(specs: Mapping[str, LaneSpec], rows: Mapping[str, Row]) -> list[_LanesOfModel]:
@@ -114,7 +121,7 @@ def _by_model(specs: Mapping[str, LaneSpec], rows: Mapping[str, Row]) -> list[_L
     return list(models.values())
 
 
-def _namesake(row: Row, unaided: Sequence[Row]) -> Row | None:
+def _baseline_of(row: Row, unaided: Sequence[Row]) -> Row | None:
     """A model may have several no-search lanes. glm-high-exa takes glm-high-none, not glm-none."""
 
     def shared_prefix(other: Row) -> int:
@@ -124,18 +131,20 @@ def _namesake(row: Row, unaided: Sequence[Row]) -> Row | None:
     return max(unaided, key=shared_prefix, default=None)
 
 
-def _couples(specs: Mapping[str, LaneSpec], rule: DecisionRule | None) -> list[tuple[str, str]]:
+def _pairs_to_compare(
+    specs: Mapping[str, LaneSpec], rule: DecisionRule | None
+) -> list[tuple[str, str]]:
     """The rule's two lanes, and the searches of each model. Failing that, each with each."""
     every = list(combinations(specs, 2))
     searching = [(a, b) for a, b in every if specs[a].can_search and specs[b].can_search]
     alike = [(a, b) for a, b in searching if specs[a].model_name == specs[b].model_name]
-    ruled = [couple for couple in every if rule and set(couple) == {rule.default, rule.challenger}]
+    ruled = [pair for pair in every if rule and set(pair) == {rule.default, rule.challenger}]
     return list(dict.fromkeys([*ruled, *(alike or searching or every)]))
 
 
 def _lane(row: Row, unaided: Row | None) -> LaneFindings:
     gain = None
-    if unaided and (found := compare_rows(row, unaided, SCORES["full"])):
+    if unaided and (found := compare_rows(row, unaided, LANE_SCORES["full"])):
         gain = Gain(
             over=unaided.provider,
             n=found.n,

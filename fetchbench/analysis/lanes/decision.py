@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetchbench.analysis.lanes.head_to_head import SCORES, head_to_head, is_above
+from fetchbench.analysis.lanes.head_to_head import LANE_SCORES, head_to_head, is_above
 from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.scorecard import Row
 from fetchbench.workspace.decision import DecisionRule
@@ -28,9 +28,9 @@ def decide(rule: DecisionRule, measured: Mapping[str, Row]) -> Decision:
         return _undecided(rule, f"the run did not measure {' or '.join(absent)}")
     if measured[rule.default].withheld or measured[rule.challenger].withheld:
         return _undecided(rule, "the rule goes by class, which a public edition withholds")
-    contest = _Contest(rule, measured[rule.challenger], measured[rule.default])
-    decision = contest.by_veto() or contest.by_routes() or contest.by_classes_won()
-    return replace(decision, grounds=contest.grounds())
+    criteria = _Criteria(rule, measured[rule.challenger], measured[rule.default])
+    decision = criteria.by_veto() or criteria.by_routes() or criteria.by_classes_won()
+    return replace(decision, grounds=criteria.grounds())
 
 
 def _undecided(rule: DecisionRule, why: str) -> Decision:
@@ -38,7 +38,7 @@ def _undecided(rule: DecisionRule, why: str) -> Decision:
     return Decision(rule=rule, outcome="not_enough_evidence", summary=summary)
 
 
-class _Contest:
+class _Criteria:
     """Every gap here is the challenger's score minus the default's."""
 
     def __init__(self, rule: DecisionRule, challenger: Row, default: Row) -> None:
@@ -119,7 +119,7 @@ class _Contest:
         return (*map(self._gap_in_words, (self._rule.score, "unsupported")), " ".join(classes))
 
     def _gap_in_words(self, score: str) -> str:
-        if not (found := compare_rows(*self._rows, SCORES[score])):
+        if not (found := compare_rows(*self._rows, LANE_SCORES[score])):
             return f"`{score}` cannot be compared between these lanes."
         gap = f"{100 * found.difference:+.1f} points for {self._rule.challenger}"
         return f"`{score}`: {gap} (n = {found.n:,}, p = {found.p:.2g})."

@@ -11,7 +11,7 @@ from fetchbench.boards.marks import Cell
 from fetchbench.grade.pairs import compare_rows
 from fetchbench.grade.scorecard import Row
 
-SCORES = {score.name: score for score in AGENT.scores}
+LANE_SCORES = {score.name: score for score in AGENT.scores}
 
 _PLACES = 9  # so that 3/5 - 2/5 reaches a margin of 0.2
 
@@ -43,8 +43,8 @@ class HeadToHead(Struct, frozen=True, kw_only=True):
 
 def is_above(a: Row, b: Row, score: str, max_p: float) -> bool:
     """Whether `a` has the higher score by more than noise, under each reading that it has."""
-    readings = filter(None, (score, SCORES[score].other_reading))
-    tests = (compare_rows(a, b, SCORES[name]) for name in readings)
+    readings = filter(None, (score, LANE_SCORES[score].other_reading))
+    tests = (compare_rows(a, b, LANE_SCORES[name]) for name in readings)
     return all(test and test.difference > 0 and test.p <= max_p for test in tests)
 
 
@@ -74,7 +74,7 @@ def head_to_head(a: Row, b: Row) -> HeadToHead:
 
 
 def _win_rates(shared: Sequence[tuple[Cell, Cell]]) -> dict[str, WinRate | None]:
-    return {name: _win_rate(shared, score) for name, score in SCORES.items()}
+    return {name: _win_rate(shared, score) for name, score in LANE_SCORES.items()}
 
 
 def _win_rate(shared: Sequence[tuple[Cell, Cell]], score: Score) -> WinRate | None:

@@ -1,4 +1,4 @@
-"""What went wrong on a question, told from how the lanes of one model fared on it."""
+"""Finding what went wrong on a question, by comparing the lanes of one model."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

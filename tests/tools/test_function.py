@@ -4,9 +4,11 @@ import asyncio
 import functools
 import json
 import subprocess
+import sys
 import textwrap
 from collections import namedtuple
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
@@ -67,12 +69,22 @@ class Found:
     text: str
 
 
+class Lazy:
+    url = HIT["url"]
+
+    @property
+    def text(self):
+        return HIT["text"]
+
+
 @pytest.mark.parametrize(
     "function",
     [
         lambda query: [HIT],
         lambda query: awaited(query),
         lambda query: [Found(**HIT)],
+        lambda query: [SimpleNamespace(**HIT)],
+        lambda query: [Lazy()],
         lambda query: [namedtuple("Hit", HIT)(**HIT)],
         lambda query: [HIT | {"text": "\ud83d $12", "score": float("nan"), "at": object()}],
         awaited,
@@ -97,6 +109,11 @@ def test_any_callable_and_any_sequence_of_results(bench, function):
 def test_an_answer_is_a_string(bench, function, full):
     got = run(bench, function, kind="answer")
     assert (got["answered"], got["scores"]["full"]) == (1, full)
+
+
+def test_only_the_result_is_stored_of_an_object(bench):
+    run(bench, lambda query: [SimpleNamespace(**HIT, token="sk-0123456789")])
+    assert b"0123456789" not in bench.stored_bytes()
 
 
 def test_another_shape_is_read_by_a_mapping(bench):
@@ -172,6 +189,15 @@ def test_a_function_that_cannot_be_imported_is_not_measured_until_it_is_mended(
     assert reason in got["reason"]
     save(bench, "def search(query): return [HIT]  # mended")
     assert row(bench.json("run", "--resume", "latest"), "tool")["scores"]["full"] == 1
+
+
+def test_a_refused_import_leaves_the_callers_own_path(bench, monkeypatch):
+    save(bench, "", "json")
+    expected = [*sys.path, str(bench.root)]
+    monkeypatch.setattr(sys, "path", list(expected))
+    got, _ = ask(bench, SEARCH | {"function": "json:search"}, "Price?", exit=1)
+    assert "Python has a module json of its own" in got["reason"]
+    assert sys.path == expected
 
 
 def test_two_workspaces_may_have_modules_of_one_name(tmp_path):

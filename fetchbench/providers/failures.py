@@ -221,7 +221,7 @@ def _sign_of(signal: Signal, exchange: Exchange, body: bytes, data: Any) -> Any:
     """Falsy unless the signal fits. What `when` finds is usually the error's own words."""
     if signal.status and (exchange.status or 200) not in signal.status:
         return False
-    if signal.contains and signal.contains.lower().encode() not in body.lower():
+    if signal.contains and signal.contains.lower() not in body.decode(errors="replace").lower():
         return False
     if signal.starts_with and not body.lstrip().startswith(signal.starts_with.encode()):
         return False

@@ -161,6 +161,14 @@ def test_a_users_signal_goes_before_the_presets(server):
     assert outcomes == ["failed", "no_credit"]
 
 
+@pytest.mark.parametrize("said", ["Limit Überschritten", "LIMIT überschritten"])
+def test_a_signals_words_match_in_any_case_and_alphabet(server, said):
+    mine = [{"contains": "Limit Überschritten", "means": "no_credit"}]
+    assert (
+        call_preset(server, "exa-search", Response(said, 400), signals=mine).outcome == "no_credit"
+    )
+
+
 def test_a_failure_inside_a_200_is_given_in_the_vendors_words(server):
     statuses = [{"status": "error", "error": {"tag": "CRAWL_TIMEOUT"}}]
     reply = call_preset(server, "exa-fetch", {"requestId": "1" * 200, "statuses": statuses})

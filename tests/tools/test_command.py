@@ -71,6 +71,7 @@ def test_a_key_in_an_argument_or_a_complaint_is_not_stored(bench):
     ("command", "remedy"),
     [
         (["bash", "-lc", "tool {query}"], "a shell read the question as code"),
+        (["env", "A=1", "/bin/sh", "-c", "tool {query}"], "a shell read the question as code"),
         (["cmd.exe", "/c", "tool", "{query}"], "a shell read the question as code"),
         (["{query}"], "must begin with a program"),
         (["tool"], "never uses"),

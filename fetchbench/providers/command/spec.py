@@ -55,9 +55,9 @@ def program_problems(command: list[str], env: Mapping[str, str]) -> Iterator[str
 
 
 def _read_by_a_shell(command: list[str]) -> list[str]:
-    program = PureWindowsPath(command[0]).stem.lower()  # it takes either kind of slash
-    if program in _WINDOWS_SHELLS:
+    """The shell may be started by another program, such as `env` or `docker exec`."""
+    names = [PureWindowsPath(word).stem.lower() for word in command]  # with either kind of slash
+    if names[0] in _WINDOWS_SHELLS:
         return [] if "-file" in map(str.lower, command) else command[1:]
-    if program in _SHELLS:
-        return [script for flag, script in pairwise(command) if _SCRIPT_FLAG.fullmatch(flag)]
-    return []
+    shell = next((place for place, name in enumerate(names) if name in _SHELLS), len(command))
+    return [script for flag, script in pairwise(command[shell:]) if _SCRIPT_FLAG.fullmatch(flag)]

@@ -8,7 +8,7 @@ import json
 import re
 from typing import Any
 
-from fetchbench.providers.local.fts import SearchEngine
+from fetchbench.providers.local.index import SearchEngine
 
 _RESULT = re.compile(r"^URL: (\S+)\n(.*?)(?=\n\n---\n\n|\Z)", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")

@@ -9,8 +9,7 @@ from typing import Any
 
 from fetchbench.practice.model import complete
 from fetchbench.practice.site import respond, write_corpus
-from fetchbench.providers.local.fts import SearchEngine
-from fetchbench.providers.local.index import index_folders
+from fetchbench.providers.local.index import SearchEngine, index_folders
 from fetchbench.text.extract import extract
 from fetchbench.text.pool import ParserPool
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -89,6 +90,10 @@ class Provider(Generic[S]):
 
     def __init__(self, spec: S, services: Services) -> None:
         self.spec, self.services, self.workspace = spec, services, services.workspace
+
+    def path_of(self, written: str) -> Path:
+        """A path in the settings starts from the workspace's folder."""
+        return self.workspace.root / Path(written).expanduser()
 
     async def start(self) -> None:
         """Get ready, before any call is timed. May raise NotReady."""

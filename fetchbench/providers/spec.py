@@ -32,6 +32,10 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
 }
 _ALL_PLACEHOLDERS = {name for names in PLACEHOLDERS.values() for name in names}
 
+MOST_NAMED = 10  # questions or rows, in one message
+
+_imported = cache(resolve_name)
+
 
 def is_filled_in(template: str) -> bool:
     """Whether it differs from call to call."""
@@ -62,6 +66,11 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     # These shape what is sent too, but hold no secret, and so are stored with variables filled in.
     SENT_OPENLY: ClassVar[tuple[str, ...]] = ()
 
+    # Its replies were recorded elsewhere, so that we neither send nor time a call.
+    supplied: ClassVar[bool] = False
+    # Its exchanges are the page's own, with the site's status and headers.
+    reads_pages_itself: ClassVar[bool] = False
+
     kind: Kind
     use: str | None = None
     profile: str | None = None
@@ -86,7 +95,7 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
 
     def load(self, part: str) -> Any:
         """What `CALL` or `READ` names."""
-        return _imported(type(self).__module__.rpartition(".")[0], part)
+        return _imported(f"{type(self).__module__.rpartition('.')[0]}.{part}")
 
     @property
     def sent(self) -> dict[str, Any]:
@@ -111,16 +120,6 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     @property
     def cost_is_listed(self) -> bool:
         """Whether the cost on its replies is worked out by us, from prices in its settings."""
-        return False
-
-    @property
-    def supplied(self) -> bool:
-        """Whether its replies were recorded elsewhere, so that we neither send nor time a call."""
-        return False
-
-    @property
-    def reads_pages_itself(self) -> bool:
-        """Whether its exchanges are the page's own, with the site's status and headers."""
         return False
 
     @property
@@ -176,14 +175,6 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
             yield f'the request never uses "{{{allowed[0]}}}". Put it where the API expects it.'
 
 
-@cache
-def _imported(package: str, name: str) -> Any:
-    return resolve_name(f"{package}.{name}")
-
-
-_MOST_NAMED = 10
-
-
 def over_cap(spec: Spec, items: Iterable[Question | TruthPage]) -> str | None:
     """A warning that names them. They are still sent whole, as a cut one is another question."""
     chars, words = spec.max_query_chars, spec.max_query_words
@@ -197,5 +188,5 @@ def over_cap(spec: Spec, items: Iterable[Question | TruthPage]) -> str | None:
         return None
     limits = ((chars, "characters"), (words, "words"))
     cap = " or ".join(f"{limit:,} {unit}" for limit, unit in limits if limit)
-    named = listed(too_long, _MOST_NAMED)
+    named = listed(too_long, MOST_NAMED)
     return f"too long for its cap of {cap}: {named}. Sent whole, so a refusal is a failed call"

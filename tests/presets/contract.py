@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fetchbench.config.secrets import Secrets
 from fetchbench.net.client import Client
-from fetchbench.providers.call import Task, Wire
+from fetchbench.providers.call import Services, Task, Wire
 from fetchbench.providers.http.call import HttpProvider
 from fetchbench.providers.read import read_reply
 from fetchbench.text.extract import extract
@@ -55,7 +55,7 @@ def call(spec, task=TASK):
     async def exchanges():
         client = Client()
         wire = Wire(client, asyncio.get_running_loop().time() + 30, 2**20)
-        await HttpProvider(spec, None).call(task, wire)
+        await HttpProvider(spec, Services(None, None, {})).call(task, wire)
         await client.aclose()
         return wire.exchanges
 

@@ -225,12 +225,9 @@ class ImportedLaneSpec(TranscribedSpec, frozen=True, kw_only=True, tag="transcri
     CHOSEN_BY: ClassVar = ("transcripts",)
     CALL: ClassVar = "transcripts.call:ImportedLane"
     SENT: ClassVar = ("transcripts",)
+    supplied: ClassVar = True
 
     transcripts: str
-
-    @property
-    def supplied(self) -> bool:
-        return True
 
     def problems(self) -> Iterator[str]:
         used = set(PLACEHOLDER.findall(self.transcripts))

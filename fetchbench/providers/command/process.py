@@ -27,7 +27,7 @@ _INHERITED = frozenset(
     "PROGRAMDATA PROGRAMFILES USERPROFILE USERNAME HOMEDRIVE HOMEPATH".split()
 )
 _STDERR_KEPT = 4096
-_TO_DRAIN = 1.0  # seconds for pipes to close once the program has ended
+_SECONDS_TO_DRAIN = 1.0  # for pipes to close once the program has ended
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
@@ -59,7 +59,7 @@ class Child(asyncio.SubprocessProtocol):
         self.exit_code: int | None = None
         self.exited = asyncio.Event()
         self.drained = asyncio.Event()  # its pipes have closed
-        self.stirred = asyncio.Event()  # `stdout` has grown, or never will again
+        self.changed = asyncio.Event()  # `stdout` has grown, or never will again
         self._max_bytes = max_bytes
         self._stderr = b""
         self._ended = False
@@ -98,7 +98,7 @@ class Child(asyncio.SubprocessProtocol):
             self.end()
         else:
             self.stdout += data
-            self.stirred.set()
+            self.changed.set()
 
     def process_exited(self) -> None:
         self.exit_code = self._transport.get_returncode()
@@ -107,11 +107,11 @@ class Child(asyncio.SubprocessProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set()
-        self.stirred.set()
+        self.changed.set()
 
 
 @contextlib.asynccontextmanager
-async def started(
+async def running(
     argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], max_bytes: int
 ) -> AsyncIterator[Child]:
     """Raises NotReady if the program cannot be started."""
@@ -128,7 +128,7 @@ async def started(
     finally:
         child.end()
         with contextlib.closing(transport), contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(child.drained.wait(), _TO_DRAIN)
+            await asyncio.wait_for(child.drained.wait(), _SECONDS_TO_DRAIN)
 
 
 async def run_process(
@@ -150,7 +150,7 @@ async def run_process(
     error: WireError | None = None
     detail, began = "", time.perf_counter()
     try:
-        async with started(argv, cwd=cwd, env=env, max_bytes=max_bytes) as child:
+        async with running(argv, cwd=cwd, env=env, max_bytes=max_bytes) as child:
             child.stdin.write(stdin or b"")
             child.stdin.close()
             try:

@@ -17,6 +17,6 @@ def read_command(spec: CommandSpec, exchanges: Sequence[Exchange], _: object) ->
     if (code := exchange.headers.get("exit-code", "0")) == "0":
         return read_mapped(spec, exchange) if exchange.read().strip() else Reply()
     stderr, stdout = exchange.headers.get("stderr", ""), exchange.read()
-    last_words = stderr.rpartition("\n")[2] or stdout
+    last_line = stderr.rpartition("\n")[2] or stdout
     searched = stderr.encode() + b"\n" + stdout
-    return complaint(spec.signals, f"exit code {code}", last_words, searched, parse_json(stdout))
+    return complaint(spec.signals, f"exit code {code}", last_line, searched, parse_json(stdout))

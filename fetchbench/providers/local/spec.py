@@ -12,18 +12,15 @@ class ReaderSpec(Spec, frozen=True, kw_only=True, tag="reader"):
     CALL: ClassVar = "call:ReaderProvider"
     READ: ClassVar = "read:read_page"
     SENT: ClassVar = ("reader",)
+    reads_pages_itself: ClassVar = True
 
     kind: Literal["fetch"] = "fetch"
     reader: Literal["http", "trafilatura", "browser"]
 
-    @property
-    def reads_pages_itself(self) -> bool:
-        return True
-
 
 class IndexSpec(MappedSpec, frozen=True, kw_only=True, tag="index"):
     CHOSEN_BY: ClassVar = ("folders",)
-    CALL: ClassVar = "index:IndexProvider"
+    CALL: ClassVar = "call:IndexProvider"
     READ: ClassVar = "read:read_results"
     SENT: ClassVar = ("folders", "search_in", "snippet_chars")
 

@@ -6,7 +6,7 @@ server fails alone.
 
 import asyncio
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fetchbench.providers.call import NotReady, Provider, Services, Task, Wire, fill, values_of
 from fetchbench.providers.mcp.spec import McpSpec
@@ -14,43 +14,42 @@ from fetchbench.providers.mcp.spec import McpSpec
 if TYPE_CHECKING:
     from fetchbench.providers.mcp.connection import Connection
 
-_NO_CLIENT = (
+_NO_EXTRA = (
     "MCP servers need the `mcp` extra. Install it with `pip install 'fetchbench[mcp]'`, "
     "or in a checkout with `pip install -e '.[mcp]'`"
 )
 
 
-class McpProvider(Provider[Any]):
+class McpProvider(Provider[McpSpec]):
     def __init__(self, spec: McpSpec, services: Services) -> None:
-        self._spec, self._services = spec, services
+        super().__init__(spec, services)
         self._connections: list[Connection] = []
         self._idle: list[Connection] = []
-        self._mending = asyncio.Lock()
+        self._reopening = asyncio.Lock()
 
     async def start(self) -> None:
         try:
             importlib.import_module("mcp.client.client")
         except ImportError:
-            raise NotReady(_NO_CLIENT) from None
+            raise NotReady(_NO_EXTRA) from None
         from fetchbench.providers.mcp.connection import Connection
 
-        for _ in range(self._spec.concurrency):
-            self._connections.append(connection := Connection(self._spec, self._services))
+        for _ in range(self.spec.concurrency):
+            self._connections.append(connection := Connection(self.spec, self.services))
             await connection.open()
             self._idle.append(connection)
 
     async def recover(self) -> None:
-        async with self._mending:
+        async with self._reopening:
             while broken := next((c for c in self._idle if c.is_broken), None):
                 await broken.close()
                 await broken.open()
 
     async def call(self, task: Task, wire: Wire) -> None:
+        arguments = fill(self.spec.arguments, values_of(task, self.spec.count))
         connection = self._idle.pop()
         try:
-            await connection.call(
-                fill(self._spec.arguments, values_of(task, self._spec.count)), wire
-            )
+            await connection.call(arguments, wire)
         finally:
             self._idle.append(connection)
 

@@ -1,7 +1,6 @@
 """One session with an MCP server: the handshake, finding the tool, and calling it."""
 
 import asyncio
-import contextlib
 import logging
 from typing import Any
 
@@ -9,10 +8,10 @@ from mcp import Client
 from mcp.types import Implementation, Tool
 
 from fetchbench.providers.call import Answer, NotReady, Services, Wire
-from fetchbench.providers.mcp.http import HttpLink
+from fetchbench.providers.mcp.http import HttpTransport
 from fetchbench.providers.mcp.read import read_mcp
 from fetchbench.providers.mcp.spec import McpSpec
-from fetchbench.providers.mcp.stdio import StdioLink
+from fetchbench.providers.mcp.stdio import StdioTransport
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.retries import with_retries
 from fetchbench.store.records import Exchange
@@ -20,8 +19,7 @@ from fetchbench.store.redaction import redacted
 from fetchbench.version import __version__
 from fetchbench.wording import did_you_mean
 
-_TO_START = 120.0  # seconds, as npx and uvx download a server on first use
-
+_SECONDS_TO_START = 120.0  # as npx and uvx download a server on first use
 _GRACE = 0.1  # HTTP keeps the deadline itself, and reports more
 
 # With no handler, the client's tracebacks would be printed, and they quote replies unredacted.
@@ -32,14 +30,14 @@ for _logger in ("mcp", "client"):
 class Connection:
     def __init__(self, spec: McpSpec, services: Services) -> None:
         self._spec, self._services = spec, services
-        self._link: HttpLink | StdioLink
-        self._holder: asyncio.Task[None] | None = None
+        self._transport: HttpTransport | StdioTransport
+        self._session: asyncio.Task[None] | None = None
         self._client: Client | None = None
         self._tool = ""
 
     @property
     def is_broken(self) -> bool:
-        return self._client is None or self._link.is_broken
+        return self._client is None or self._transport.is_broken
 
     async def open(self) -> None:
         """Raises NotReady, with what the server said."""
@@ -48,69 +46,71 @@ class Connection:
             raise NotReady(reply.reason)
 
     async def close(self) -> None:
-        if holder := self._holder:
+        if session := self._session:
             self._closing.set()
             if self._client is None:
-                holder.cancel()
-            await asyncio.gather(holder, return_exceptions=True)
-        self._holder = self._client = None
+                session.cancel()
+            await asyncio.gather(session, return_exceptions=True)
+        self._session = self._client = None
 
     async def call(self, arguments: dict[str, Any], wire: Wire) -> None:
-        """The link leaves the raw reply on the wire, to be read like any other."""
-        self._link.wire = wire
-        if self._client is None:
-            self._link.give_up("dropped", "dropped connection (the session had ended)")
-            self._link.wire = None
-            return
+        """The transport leaves the raw reply on the wire, to be read like any other."""
+        self._transport.wire = wire
         try:
+            if self._client is None:
+                raise ConnectionError("the session had ended")
             async with asyncio.timeout_at(wire.deadline + _GRACE):
                 await self._client.call_tool(self._tool, arguments)
         except TimeoutError:
-            self._link.give_up("timeout", "timeout")
+            self._transport.fail("timeout", "timeout")
         except Exception as error:  # the client has many, and the exchange tells the cause better
             if not wire.exchanges:
-                self._link.give_up("dropped", f"dropped connection ({_first_line(error)})")
+                self._transport.fail("dropped", f"dropped connection ({_first_line(error)})")
         finally:
-            self._link.wire = None
+            self._transport.wire = None
 
     async def _attempt(self) -> Answer:
         workspace, http = self._services.workspace, self._services.pages.client
         loop, cap = asyncio.get_running_loop(), workspace.settings.run.max_reply_bytes
         spec = self._spec
-        self._link = HttpLink(spec, http) if spec.url else StdioLink(spec, workspace.root, cap)
-        self._link.wire = wire = Wire(http, loop.time() + _TO_START, cap)
+        self._transport = (
+            HttpTransport(spec, http) if spec.url else StdioTransport(spec, workspace.root, cap)
+        )
+        self._transport.wire = wire = Wire(http, loop.time() + _SECONDS_TO_START, cap)
         self._closing = asyncio.Event()
         listed: asyncio.Future[list[Tool] | Exception] = loop.create_future()
-        self._holder = asyncio.create_task(self._hold(listed))
-        await asyncio.wait([listed], timeout=_TO_START + _GRACE)
+        self._session = asyncio.create_task(self._run_session(listed))
+        await asyncio.wait([listed], timeout=_SECONDS_TO_START + _GRACE)
         if not listed.done():
-            self._link.give_up("timeout", f"no answer in {_TO_START:g} s")
+            self._transport.fail("timeout", f"no answer in {_SECONDS_TO_START:g} s")
         tools = listed.result() if listed.done() else TimeoutError()
-        self._link.wire = None
+        self._transport.wire = None
         if isinstance(tools, Exception):
             await self.close()
-            return self._refusal(tools, [redacted(e, workspace.secrets) for e in wire.exchanges])
-        self._tool = _choose(spec, tools)
+            return self._failed_start(
+                tools, [redacted(e, workspace.secrets) for e in wire.exchanges]
+            )
+        self._tool = _chosen_tool(spec, tools)
         return Answer((), Reply())
 
-    async def _hold(self, listed: "asyncio.Future[list[Tool] | Exception]") -> None:
+    async def _run_session(self, listed: "asyncio.Future[list[Tool] | Exception]") -> None:
         """The client must be entered and left by one task."""
         us = Implementation(name="fetchbench", version=__version__)
         try:
             async with Client(
-                self._link.streams(), client_info=us, cache=None, validate_tool_results=False
+                self._transport.streams(), client_info=us, cache=None, validate_tool_results=False
             ) as client:
                 tools = await _all_tools(client)
                 self._client = client
                 listed.set_result(tools)
                 await self._closing.wait()
         except Exception as error:
-            with contextlib.suppress(asyncio.InvalidStateError):
+            if not listed.done():
                 listed.set_result(error)
         finally:
             self._client = None
 
-    def _refusal(self, error: Exception, exchanges: list[Exchange]) -> Answer:
+    def _failed_start(self, error: Exception, exchanges: list[Exchange]) -> Answer:
         if isinstance(error, NotReady):
             raise error
         reply = read_mcp(self._spec, exchanges, {}) if exchanges else Reply()
@@ -129,7 +129,7 @@ async def _all_tools(client: Client) -> list[Tool]:
     return tools
 
 
-def _choose(spec: McpSpec, tools: list[Tool]) -> str:
+def _chosen_tool(spec: McpSpec, tools: list[Tool]) -> str:
     offered = {tool.name: tool for tool in tools}
     name = next((name for name in spec.tool_names if name in offered), None)
     if name is None:

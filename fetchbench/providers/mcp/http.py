@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
-import msgspec
 from mcp.client.streamable_http import streamable_http_client
+from msgspec.structs import replace
 
 from fetchbench.net.client import Client, Request
 from fetchbench.providers.call import Wire
@@ -21,11 +21,11 @@ from fetchbench.store.records import Exchange, WireError
 _LEFT_TO_OUR_CLIENT = ("host", "user-agent", "accept-encoding", "connection", "content-length")
 # Never `location`: the MCP client would follow it.
 _PASSED_BACK = ("content-type", "mcp-session-id")
-_TO_TAKE_LEAVE = 5.0
-_FAREWELL_BYTES = 2**16
+_SECONDS_TO_CLOSE = 5.0
+_MAX_BYTES_ON_CLOSE = 2**16
 
 
-class HttpLink(httpx2.AsyncBaseTransport):
+class HttpTransport(httpx2.AsyncBaseTransport):
     def __init__(self, spec: McpSpec, client: Client) -> None:
         self.wire: Wire | None = None
         self.is_broken = False
@@ -45,7 +45,7 @@ class HttpLink(httpx2.AsyncBaseTransport):
         ):
             yield streams
 
-    def give_up(self, error: WireError, detail: str) -> None:
+    def fail(self, error: WireError, detail: str) -> None:
         self.is_broken = True
         if self.wire:
             self.wire.exchanges.append(
@@ -71,13 +71,15 @@ class HttpLink(httpx2.AsyncBaseTransport):
 
     async def _send(self, request: Request) -> Exchange:
         if not (wire := self.wire):
-            deadline = asyncio.get_running_loop().time() + _TO_TAKE_LEAVE
-            return await self._client.send(request, deadline=deadline, max_bytes=_FAREWELL_BYTES)
+            deadline = asyncio.get_running_loop().time() + _SECONDS_TO_CLOSE
+            return await self._client.send(
+                request, deadline=deadline, max_bytes=_MAX_BYTES_ON_CLOSE
+            )
         exchange = await wire.send(request)
         if exchange.status == 404 and "mcp-session-id" in request.headers:
             # The protocol's way to ask for a new session. The tool did not run, so try again.
             self.is_broken = True
-            wire.exchanges[-1] = msgspec.structs.replace(
+            wire.exchanges[-1] = replace(
                 exchange, error="connect", detail="no connection (the session had ended)"
             )
         return exchange

@@ -15,42 +15,42 @@ from mcp.types import JSONRPCRequest, jsonrpc_message_adapter
 from fetchbench.net.bodies import over_the_cap
 from fetchbench.net.pacing import ms_since
 from fetchbench.providers.call import Wire
-from fetchbench.providers.command.process import Child, environment, started
+from fetchbench.providers.command.process import Child, environment, running
 from fetchbench.providers.mcp.spec import McpSpec
 from fetchbench.providers.payloads import parse_json
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, WireError
 
-_TO_EXIT = 1.0  # seconds from the end of its input until it is killed
+_SECONDS_TO_EXIT = 1.0  # from the end of its input until it is killed
 
 
-class StdioLink:
+class StdioTransport:
     def __init__(self, spec: McpSpec, root: Path, max_bytes: int) -> None:
         self.wire: Wire | None = None
         self.is_broken = False
         self._command, self._env = spec.command or [], environment(spec.env)
         self._root, self._max_bytes = root, max_bytes
         self._child: Child | None = None
-        self._awaited: int | str | None = None
-        self._request, self._sent = b"", time.perf_counter()
+        self._request_id: int | str | None = None
+        self._request, self._sent_at = b"", time.perf_counter()
 
     @contextlib.asynccontextmanager
     async def streams(self) -> AsyncIterator[Any]:
         to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
-        server = started(self._command, cwd=self._root, env=self._env, max_bytes=self._max_bytes)
+        server = running(self._command, cwd=self._root, env=self._env, max_bytes=self._max_bytes)
         with to_client, incoming, outgoing, from_client:
             async with server as child, anyio.create_task_group() as pumps:
                 self._child = child
-                pumps.start_soon(self._listen, child, to_client)
-                pumps.start_soon(self._speak, child, from_client)
+                pumps.start_soon(self._read_replies, child, to_client)
+                pumps.start_soon(self._write_requests, child, from_client)
                 yield incoming, outgoing
                 child.stdin.close()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(child.exited.wait(), _TO_EXIT)
+                    await asyncio.wait_for(child.exited.wait(), _SECONDS_TO_EXIT)
                 pumps.cancel_scope.cancel()
 
-    def give_up(self, error: WireError, detail: str) -> None:
+    def fail(self, error: WireError, detail: str) -> None:
         """The server is ended: still busy with this call, it would slow the next."""
         self.is_broken = True
         if child := self._child:
@@ -58,38 +58,38 @@ class StdioLink:
         self._record(error=error, detail=detail, headers={"stderr": child.stderr if child else ""})
         self.wire = None
 
-    async def _speak(self, child: Child, source: MemoryObjectReceiveStream[SessionMessage]) -> None:
+    async def _write_requests(
+        self, child: Child, source: MemoryObjectReceiveStream[SessionMessage]
+    ) -> None:
         async for sent in source:
             line = sent.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
             if isinstance(sent.message, JSONRPCRequest):
-                self._awaited, self._request = sent.message.id, line
-                self._sent = time.perf_counter()
+                self._request_id, self._request = sent.message.id, line
+                self._sent_at = time.perf_counter()
             if not child.stdin.is_closing():
                 child.stdin.write(line + b"\n")
 
-    async def _listen(
+    async def _read_replies(
         self, child: Child, sink: MemoryObjectSendStream[SessionMessage | Exception]
     ) -> None:
         with sink, contextlib.suppress(anyio.BrokenResourceError):
             async for line in _lines(child):
-                if message := self._heard(line):
+                if message := self._parsed(line):
                     await sink.send(message)
             if child.overflowed:
-                self.give_up("too_large", over_the_cap(self._max_bytes))
+                self.fail("too_large", over_the_cap(self._max_bytes))
             else:
-                last_words = child.stderr.rpartition("\n")[2] or "it said nothing"
-                self.give_up(
-                    "dropped", f"the server ended with code {child.exit_code} ({last_words})"
-                )
+                last_line = child.stderr.rpartition("\n")[2] or "it said nothing"
+                self.fail("dropped", f"the server ended with code {child.exit_code} ({last_line})")
 
-    def _heard(self, line: bytes) -> SessionMessage | None:
+    def _parsed(self, line: bytes) -> SessionMessage | None:
         """Many servers log to stdout, so a line that is no message is passed over."""
         data = parse_json(line)
         try:
             message = jsonrpc_message_adapter.validate_python(data, by_name=False)
         except ValueError:
             return None
-        if "method" not in data and data.get("id") == self._awaited:
+        if "method" not in data and data.get("id") == self._request_id:
             self._record(body=Blob(line))
         return SessionMessage(message)
 
@@ -100,7 +100,7 @@ class StdioLink:
                     via="mcp",
                     url=self._command[0],
                     request=Blob(self._request),
-                    latency_ms=ms_since(self._sent),
+                    latency_ms=ms_since(self._sent_at),
                     **reply,
                 )
             )
@@ -117,5 +117,5 @@ async def _lines(child: Child) -> AsyncIterator[bytes]:
             return
         else:
             searched = len(child.stdout)
-            child.stirred.clear()
-            await child.stirred.wait()
+            child.changed.clear()
+            await child.changed.wait()

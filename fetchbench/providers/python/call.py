@@ -30,20 +30,20 @@ _MOST_PIECES = 1_000_000  # of a text that is streamed
 _Inbox = SimpleQueue[Callable[[], None] | None]  # a thread's jobs; None ends it
 
 
-class PythonProvider(Provider[Any]):
+class PythonProvider(Provider[FunctionSpec]):
     def __init__(self, spec: FunctionSpec, services: Services) -> None:
-        self._spec, self._workspace = spec, services.workspace
+        super().__init__(spec, services)
         self._most = max(spec.count, _MOST_RESULTS) if spec.kind == "search" else _MOST_PIECES
         self._threads = _Threads()
 
     async def start(self) -> None:
-        target = self._spec.function
-        if self._spec.is_given_in_code:
-            if target not in self._workspace.functions:
+        target = self.spec.function
+        if self.spec.is_given_in_code:
+            if target not in self.workspace.functions:
                 raise NotReady("its function is given in code. Pass it again in `providers=`")
-            self._function = self._workspace.functions[target]
+            self._function = self.workspace.functions[target]
             return
-        found, _ = await self._threads.run(lambda: import_from(self._workspace.root, target))
+        found, _ = await self._threads.run(lambda: import_from(self.workspace.root, target))
         if isinstance(found, BaseException):
             raise NotReady(
                 f'"{target}" cannot be imported ({described(found)}: {found}). Try '
@@ -55,8 +55,8 @@ class PythonProvider(Provider[Any]):
 
     async def aclose(self) -> None:
         self._threads.close()
-        if not self._spec.is_given_in_code:
-            leave(self._workspace.root)
+        if not self.spec.is_given_in_code:
+            leave(self.workspace.root)
 
     async def call(self, task: Task, wire: Wire) -> None:
         asked, began = task.url or task.query, time.perf_counter()
@@ -73,7 +73,7 @@ class PythonProvider(Provider[Any]):
                 reply = {"latency_ms": round(on_thread + ms_since(resumed), 1)}
                 reply |= stored(value, wire.max_bytes)
         reply.setdefault("latency_ms", ms_since(began))
-        url = self._spec.function
+        url = self.spec.function
         wire.exchanges.append(Exchange(via="function", url=url, request=Blob(asked), **reply))
 
     async def _awaited(self, value: Any) -> Any:
@@ -99,7 +99,7 @@ class PythonProvider(Provider[Any]):
         if not isinstance(value, Iterator):
             return value
         items = list(islice(value, self._most))
-        is_text = self._spec.kind != "search" and all(isinstance(item, str) for item in items)
+        is_text = self.spec.kind != "search" and all(isinstance(item, str) for item in items)
         return "".join(items) if is_text else items
 
 

@@ -2,24 +2,23 @@
 
 import asyncio
 import unicodedata
-from pathlib import Path
-from typing import Any
 
 from fetchbench.config.files import read_text
 from fetchbench.errors import InputError
 from fetchbench.providers.call import NotReady, Provider, Services, Task, Wire
 from fetchbench.providers.recorded.read import LACKS, REMARK
-from fetchbench.providers.recorded.rows import MOST_NAMED, LogRow, parse_log
+from fetchbench.providers.recorded.rows import LogRow, parse_log
 from fetchbench.providers.recorded.spec import RecordedSpec
+from fetchbench.providers.spec import MOST_NAMED
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import IMPORTED, Exchange
 from fetchbench.urls import comparable
 from fetchbench.wording import listed
 
 
-class RecordedProvider(Provider[Any]):
+class RecordedProvider(Provider[RecordedSpec]):
     def __init__(self, spec: RecordedSpec, services: Services) -> None:
-        self._spec, self._workspace = spec, services.workspace
+        super().__init__(spec, services)
         self._plain = comparable if spec.kind == "fetch" else _plain_query
         self._by_id: dict[str, LogRow] = {}
         self._by_asked: dict[str, LogRow] = {}
@@ -38,9 +37,9 @@ class RecordedProvider(Provider[Any]):
             if first is not row and asked in known:
                 duplicates.append(row.place)
         if known and known.isdisjoint(self._by_asked):
-            what = "URL" if self._spec.kind == "fetch" else "wording"
+            what = "URL" if self.spec.kind == "fetch" else "wording"
             raise NotReady(
-                f"no row of {self._spec.recorded} has the id or the {what} of a question in the "
+                f"no row of {self.spec.recorded} has the id or the {what} of a question in the "
                 "key. Check that they belong together"
             )
         held = {name for row in rows for name in row.holds}
@@ -54,9 +53,9 @@ class RecordedProvider(Provider[Any]):
     async def call(self, task: Task, wire: Wire) -> None:
         row = self._by_id.get(task.id) or self._by_asked.get(self._plain(task.url or task.query))
         if row is None:
-            wire.exchanges.append(Exchange(via="file", url=self._spec.recorded, step=IMPORTED))
+            wire.exchanges.append(Exchange(via="file", url=self.spec.recorded, step=IMPORTED))
             return
-        where = f"{self._spec.recorded}, {row.place}"
+        where = f"{self.spec.recorded}, {row.place}"
         if len(row.body) > wire.max_bytes:
             raise NotReady(f'the row at {where} is too large. Raise "max_reply_mb" under [run]')
         wire.exchanges.append(
@@ -72,18 +71,16 @@ class RecordedProvider(Provider[Any]):
 
     def _rows(self) -> list[LogRow]:
         """A log that we cannot read is no fault of its provider's, so it never scores zero."""
-        path = self._workspace.root / Path(self._spec.recorded).expanduser()
         try:
-            return parse_log(read_text(path), self._spec)
+            return parse_log(read_text(self.path_of(self.spec.recorded)), self.spec)
         except InputError as error:
             raise NotReady(". ".join(error.problems).rstrip(".")) from None
 
     def _asked_by_id(self) -> dict[str, str]:
-        questions, pages = self._workspace.questions, self._workspace.pages
-        if self._spec.kind == "fetch":
-            asked = {p.id: p.url for p in pages} | {
-                q.id: q.source[0] for q in questions if q.source
-            }
+        questions, pages = self.workspace.questions, self.workspace.pages
+        if self.spec.kind == "fetch":
+            asked = {page.id: page.url for page in pages}
+            asked |= {question.id: question.source[0] for question in questions if question.source}
         else:
             asked = {question.id: question.question for question in questions}
         return {id: self._plain(text) for id, text in asked.items()}

@@ -13,11 +13,9 @@ from fetchbench.providers.mapping.read import is_error
 from fetchbench.providers.payloads import as_cost, as_number, parse_json, string, tables
 from fetchbench.providers.recorded.read import as_time
 from fetchbench.providers.recorded.spec import RecordedSpec
+from fetchbench.providers.spec import MOST_NAMED
 from fetchbench.urls import is_web_url
 from fetchbench.wording import listed
-
-MOST_NAMED = 10
-_TREC_COLUMNS = 6
 
 _Problems = defaultdict[str, list[str]]  # from what is wrong, to the places where it is
 
@@ -120,7 +118,7 @@ def _from_trec(lines: list[tuple[int, str]], problems: _Problems) -> list[tuple[
     ranked: defaultdict[str, list[tuple[float, int, int, str]]] = defaultdict(list)
     for number, line in lines:
         try:
-            id, _, url, rank, score, _ = line.split(maxsplit=_TREC_COLUMNS - 1)
+            id, _, url, rank, score, _tag = line.split(maxsplit=5)
             place = -float(score), int(rank), number, url
         except ValueError:
             place = None

@@ -23,6 +23,7 @@ class RecordedSpec(DirectSpec, frozen=True, kw_only=True, tag="recorded"):
     CALL: ClassVar = "call:RecordedProvider"
     READ: ClassVar = "read:read_row"
     SENT_OPENLY: ClassVar = ("recorded",)
+    supplied: ClassVar = True
 
     recorded: str  # its file, from the workspace's folder
     logged: LoggedFields = LoggedFields()
@@ -32,10 +33,6 @@ class RecordedSpec(DirectSpec, frozen=True, kw_only=True, tag="recorded"):
         self.default_to(RESULT_FIELDS if self.kind == "search" else Fields(text="text"))
         if self.kind == "search" and self.results is None:
             force_setattr(self, "results", "results")
-
-    @property
-    def supplied(self) -> bool:
-        return True
 
     def paths(self) -> dict[str, str]:
         return super().paths() | {f"logged.{n}": path for n, path in asdict(self.logged).items()}

@@ -5,11 +5,10 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from fetchbench.providers.agent.spec import CommandLaneSpec, ImportedLaneSpec
 from fetchbench.providers.agent.transcripts import as_utf8, read_transcript
-from fetchbench.providers.call import NotReady, Provider, Services, Task, Wire, fill_text
+from fetchbench.providers.call import NotReady, Provider, Task, Wire, fill_text
 from fetchbench.providers.command.process import environment, find_program, run_process
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import IMPORTED, Exchange
@@ -17,21 +16,18 @@ from fetchbench.store.records import IMPORTED, Exchange
 _NOT_IN_A_NAME = re.compile(r'[/\\:*?"<>|\0]|^\.\.?$')
 
 
-class CommandLane(Provider[Any]):
+class CommandLane(Provider[CommandLaneSpec]):
     """The program is started afresh for each rollout."""
 
-    def __init__(self, spec: CommandLaneSpec, services: Services) -> None:
-        self._spec, self._root, self._env = spec, services.workspace.root, environment(spec.env)
-        self._program = ""
-
     async def start(self) -> None:
-        self._program = find_program(self._spec.argv[0], self._root, self._env)
-        _refuse_temporary_folder_in(self._root)
+        self._env = environment(self.spec.env)
+        self._program = find_program(self.spec.argv[0], self.workspace.root, self._env)
+        _refuse_temporary_folder_in(self.workspace.root)
 
     async def call(self, task: Task, wire: Wire) -> None:
-        spec = self._spec
+        spec = self.spec
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
-            working, servers = self._furnish(Path(private))
+            working, servers = self._set_up(Path(private))
             values = {"model": spec.model or "", "mcp_config": str(servers)}
             exchange = await run_process(
                 [self._program, *(fill_text(word, values) for word in spec.argv[1:])],
@@ -43,11 +39,11 @@ class CommandLane(Provider[Any]):
             )
             wire.exchanges.append(exchange)
 
-    def _furnish(self, private: Path) -> tuple[Path, Path]:
-        """The servers go in a file for this user alone: an argument would show keys to `ps`."""
+    def _set_up(self, private: Path) -> tuple[Path, Path]:
+        """An empty folder to work in, and a file of servers: `ps` would show a key in a flag."""
         working, servers = private / "work", private / "mcp.json"
         working.mkdir()
-        servers.write_text(json.dumps({"mcpServers": self._spec.mcp_servers}), encoding="utf-8")
+        servers.write_text(json.dumps({"mcpServers": self.spec.mcp_servers}), encoding="utf-8")
         return working, servers
 
 
@@ -59,21 +55,18 @@ def _refuse_temporary_folder_in(root: Path) -> None:
         )
 
 
-class ImportedLane(Provider[Any]):
+class ImportedLane(Provider[ImportedLaneSpec]):
     """Each file is copied into the run, as a reply would be."""
-
-    def __init__(self, spec: ImportedLaneSpec, services: Services) -> None:
-        self._pattern, self._root = spec.transcripts, services.workspace.root
 
     async def call(self, task: Task, wire: Wire) -> None:
         values = {"id": _NOT_IN_A_NAME.sub("_", task.id), "rollout": str(task.rollout + 1)}
-        name = fill_text(self._pattern, values)
+        name = fill_text(self.spec.transcripts, values)
         wire.exchanges.append(await asyncio.to_thread(self._read, name, wire.max_bytes))
 
     def _read(self, name: str, max_bytes: int) -> Exchange:
         """A file that we cannot read is no fault of the agent's, so it never scores zero."""
         try:
-            with (self._root / Path(name).expanduser()).open("rb") as file:
+            with self.path_of(name).open("rb") as file:
                 data = file.read(max_bytes + 1)
         except OSError as error:
             raise NotReady(

@@ -6,7 +6,7 @@ from typing import Any
 from fetchbench.boards.board import Board, Case, Note, Score, fact_scores
 from fetchbench.boards.facts import all_within, find_in_answer
 from fetchbench.boards.marks import E, Found, Mark
-from fetchbench.model import Fact, Question
+from fetchbench.model import Fact
 
 
 def prose_scores(text: str) -> tuple[Score, ...]:
@@ -25,9 +25,8 @@ def prose_scores(text: str) -> tuple[Score, ...]:
 
 
 def found_leniently(case: Case, mark: Mark[Any]) -> Found:
-    assert isinstance(case.item, Question)
     return tuple(
-        span or find_in_answer([fact], case.texts, lenient_for=case.item.question)[0]
+        span or find_in_answer([fact], case.texts, lenient_for=case.question.question)[0]
         for fact, span in zip(case.facts, mark.found, strict=True)
     )
 
@@ -48,9 +47,8 @@ class ProseBoard(Board[E]):
         loose = found_leniently(case, mark)
         for fact, strict, span in zip(case.facts, mark.found, loose, strict=True):
             if span and not strict:
-                yield Note(
-                    f'Read leniently, "{case.texts[0].text[span.start : span.end]}" is "{fact}".'
-                )
+                written = case.texts[0].text[span.start : span.end]
+                yield Note(f'Read leniently, "{written}" is "{fact}".')
 
 
 class AnswerBoard(ProseBoard[None]):

@@ -13,7 +13,6 @@ from fetchbench.boards.facts import all_within, find_facts
 from fetchbench.boards.marks import Cell, Found, Mark, mean
 from fetchbench.match import Haystack
 from fetchbench.model import Fact, TruthPage, Wall
-from fetchbench.providers.local.spec import ReaderSpec
 from fetchbench.store import Run
 from fetchbench.store.records import Page
 from fetchbench.text.extract import decode, extract, is_html_document
@@ -179,7 +178,7 @@ def browser_render(run: Run, id: str) -> Page | None:
 
 def _wall(case: Case) -> Wall | None:
     texts = case.texts
-    if isinstance(case.spec, ReaderSpec):
+    if case.spec.reads_pages_itself:
         # Only our own readers show the page's status and headers, and its body when they fail.
         page = next((e for e in reversed(case.call.exchanges) if e.via != "local"), None)
         if page is None or page.error:

@@ -43,19 +43,16 @@ class DocsBoard(ProseBoard[LibraryChoice | None]):
     name, title, kind = "docs", "Docs tools", "docs"
     scores = prose_scores("the text returned, without its citations")
     evidence, public_evidence = LibraryChoice | None, ("miss",)
-    own_causes = {
-        "wrong_library": "wrong library",
-    }
+    own_causes = {"wrong_library": "wrong library"}
 
     def examine(self, case: Case, found: Found) -> LibraryChoice | None:
-        assert isinstance(case.item, Question)
         if (resolved := case.reply.resolved) is None:
             return None
         if not case.answered or all(found):
-            return LibraryChoice(resolved, None)
+            return LibraryChoice(resolved)
         if not resolved:
             return LibraryChoice(resolved, "no_library")
-        right = is_right_library(resolved, case.item)
+        right = is_right_library(resolved, case.question)
         return LibraryChoice(resolved, "missing_fact" if right else "wrong_library")
 
     def totals(self, cells: Sequence[Cell]) -> Totals:

@@ -5,14 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from fetchbench.boards.board import (
-    Board,
-    Case,
-    Note,
-    Score,
-    Totals,
-    fact_scores,
-)
+from fetchbench.boards.board import Board, Case, Note, Score, Totals, fact_scores
 from fetchbench.boards.marks import Cell, Found, Mark
 from fetchbench.model import Question
 from fetchbench.store.plan import Item, sources_to_read
@@ -86,17 +79,14 @@ class FetchBoard(Board[Extraction]):
             binary=False,
         ),
     )
-    own_causes = {
-        "wall": "a wall came back",
-    }
+    own_causes = {"wall": "a wall came back"}
 
     def accepts(self, item: Item) -> bool:
         """No page states a derived answer, and no one page an answer that needs several."""
         return isinstance(item, Question) and len(item.source) == 1 and not item.derived
 
     def examine(self, case: Case, found: Found) -> Extraction:
-        assert isinstance(case.item, Question)
-        [url] = sources_to_read(case.item)
+        [url] = sources_to_read(case.question)
         returned = "\n\n".join(case.reply.delivered) if case.answered else ""
         return Extraction(cached=case.reply.cached, quality=case.pages.quality(url, returned))
 
@@ -109,8 +99,8 @@ class FetchBoard(Board[Extraction]):
         return "wall" if recognise_wall(case.reply.results[0].text) else None
 
     def notes(self, case: Case, mark: Mark[Extraction]) -> Iterator[Note]:
-        for name, (counted, examples) in _COUNTED.items() if mark.answered else ():
-            if share := getattr(mark.evidence.quality, name):
+        for name, (counted, examples) in _COUNTED.items():
+            if mark.answered and (share := getattr(mark.evidence.quality, name)):
                 yield Note(f"{name}: {share.count:,} of {share.total:,} {counted}")
                 yield from (Note(f"- {examples}: {example}") for example in share.examples)
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fetchbench.boards.agent import Rollout
-from fetchbench.boards.agent.sources import cited_urls, is_among
+from fetchbench.boards.agent.sources import is_among
 from fetchbench.boards.agent.support import haystack_of
 from fetchbench.model import Question
-from fetchbench.providers.agent.trajectory import Hit, Step, Trajectory
+from fetchbench.providers.agent.trajectory import Step, Trajectory
 from fetchbench.providers.read import reply_of
+from fetchbench.providers.reply import Result
 from fetchbench.report.excerpts import Piece, highlighted
 from fetchbench.report.numbers import dollars, duration
 from fetchbench.store import Run
@@ -51,7 +52,7 @@ def describe_rollout(
         actions=[_action(question, step, trajectory) for step in trajectory.steps],
         answer=highlighted(mark.evidence.answer, spans, room),
         failure="" if mark.answered else mark.reason,
-        cited=[_cut(url) for url in (*cited_urls(trajectory), *trajectory.cited_sites)],
+        cited=[_cut(url) for url in (*trajectory.cited_urls, *trajectory.cited_sites)],
         unsupported=[_cut(f"the {item.kind} {item.text}") for item in items],
         notes=list(_notes(trajectory)),
     )
@@ -63,12 +64,12 @@ def _action(question: Question, step: Step, trajectory: Trajectory) -> Action:
         hidden = step.kind == "search" and not trajectory.shown.results
         remark = "its results are hidden" if hidden else "nothing came back"
     hits = [_hit(question, hit) for hit in step.hits]
-    if step.prose and (in_prose := _hit(question, Hit(text=step.prose))).pieces:
+    if step.prose and (in_prose := _hit(question, Result(text=step.prose))).pieces:
         hits.append(in_prose)
     return Action(step.kind, _cut("; ".join(step.asked)), _cut(remark), bool(step.error), hits)
 
 
-def _hit(question: Question, hit: Hit) -> HitView:
+def _hit(question: Question, hit: Result) -> HitView:
     text = haystack_of(hit)
     spans = [(m.start, m.end, "fact") for fact in question.facts if (m := text.find(fact))]
     primary: Sequence[str] = (*question.source, *question.also)

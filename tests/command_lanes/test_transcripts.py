@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fetchbench.providers.agent.spec import ImportedLaneSpec
-from fetchbench.providers.agent.trajectory import Hit, Shown, Tokens
+from fetchbench.providers.agent.trajectory import Shown, Tokens
 from fetchbench.providers.read import read_reply
+from fetchbench.providers.reply import Result
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange
 from tests.command_lanes import events as e
@@ -31,7 +32,7 @@ def test_a_stream():
     search, fetch = reply.trajectory.steps
     assert [hit.url for hit in search.hits] == [A, B]
     assert search.prose == "A summary."  # without the query, which would support the model's guess
-    assert fetch.hits == (Hit(url=A, text="Team is $12 – naïvely."),)
+    assert fetch.hits == (Result(url=A, text="Team is $12 – naïvely."),)
     assert (reply.results[0].text, reply.cost, reply.trajectory.duration_ms) == ("$12", 0.03, 4200)
     assert reply.trajectory.tokens == Tokens(input=157, output=23, cache_read=50)
     assert reply.trajectory.shown == Shown(dates=False)
@@ -84,8 +85,8 @@ def test_exa_tools():
         (B, "Three", "2026-11-02"),
     ]
     assert fetch.asked == (A, B)
-    assert fetch.hits == (Hit(url=A, title="Plans", text="# A heading\nTeam is $12."),)
-    assert advanced.hits == (Hit(url=B, text="Hi", published="2026"),)
+    assert fetch.hits == (Result(url=A, title="Plans", text="# A heading\nTeam is $12."),)
+    assert advanced.hits == (Result(url=B, text="Hi", published="2026"),)
     assert (empty.hits, bool(empty.error)) == ((), True)
     assert (reply.cost, reply.trajectory.shown) == (pytest.approx(0.052), Shown())
     assert read(text, ["mcp__exa__*"]).cost is None
@@ -111,7 +112,7 @@ def test_codex_hides_results_text_and_cost():
     trajectory = reply.trajectory
     assert [step.asked for step in trajectory.steps] == [("a", "b"), (A,)]
     assert (trajectory.results, trajectory.read, reply.cost) == (None, None, None)
-    assert (trajectory.fetched, reply.results[0].text) == ([Hit(url=A)], "$12")
+    assert (trajectory.fetched, reply.results[0].text) == ([Result(url=A)], "$12")
     assert trajectory.tokens == Tokens(input=900, output=30, cache_read=400)
     older = e.lines(e.codex(e.item("web_search", query="a"), answer=""))
     assert read(older, ["web_search"]).trajectory.fetched is None
@@ -214,7 +215,7 @@ def test_codex_page_reads_are_no_searches():
         web(B, "open_page", results=[{"title": "Internal Error"}]),
     ]
     trajectory = read(e.lines(*e.codex(*items, answer="$12")), ["web_search"]).trajectory
-    assert trajectory.results == [Hit(url=A, title="Plans", text="$12")]
+    assert trajectory.results == [Result(url=A, title="Plans", text="$12")]
     assert [(step.asked, step.error) for step in trajectory.fetches] == [
         ((A,), ""),
         ((B,), "Internal Error"),
@@ -225,4 +226,4 @@ def test_codex_page_reads_are_no_searches():
 def test_a_url_in_an_mcp_tools_prose_keeps_its_brackets():
     url = "https://a.example/Ruby_(language)"
     found = e.call("mcp__s__search", {"query": "q"}, f"Try this (see {url}).")
-    assert read(e.lines(found, e.result("")), ["mcp__*"]).trajectory.results == [Hit(url=url)]
+    assert read(e.lines(found, e.result("")), ["mcp__*"]).trajectory.results == [Result(url=url)]

@@ -4,13 +4,14 @@ from datetime import date
 
 import pytest
 
-from fetchbench.boards.agent.retrieval import retrieval_marks
-from fetchbench.boards.agent.sources import cited_urls, source_marks
+from fetchbench.boards.agent.retrieval import retrieval_measures
+from fetchbench.boards.agent.sources import source_measures
 from fetchbench.boards.agent.support import Support, Unsupported
 from fetchbench.boards.facts import find_in_answer, haystacks_of
 from fetchbench.model import Fact, Question
-from fetchbench.providers.agent.answers import answer_in, conclude
-from fetchbench.providers.agent.trajectory import Hit, Shown, Step, Trajectory
+from fetchbench.providers.agent.answers import answer_in, rollout_reply
+from fetchbench.providers.agent.trajectory import Shown, Step, Trajectory
+from fetchbench.providers.reply import Result
 
 
 def asking(*facts, **fields):
@@ -23,7 +24,7 @@ def searched(*searches, **fields):
 
 
 def graded(question, final_text):
-    results = conclude(Trajectory(final_text=final_text)).results
+    results = rollout_reply(Trajectory(final_text=final_text)).results
     return results[0].text, find_in_answer(question.facts, haystacks_of(results))
 
 
@@ -59,7 +60,9 @@ def test_the_last_answer_element_is_graded(text, answer):
 )
 def test_one_matcher_serves_answers_and_evidence(key, text, matches):
     assert all(graded(asking(key), text)[1]) == matches
-    assert retrieval_marks(asking(key), searched([Hit(text=text)]))["answer_coverage"] == matches
+    assert (
+        retrieval_measures(asking(key), searched([Result(text=text)]))["answer_coverage"] == matches
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,29 +74,33 @@ def test_a_citation_is_no_answer(text):
 
 def test_coverage_precision_and_gain():
     """Two searches of four results and 800 tokens. Only the third result is a hit."""
-    filler, hit = Hit(text="x" * 800), Hit(text="$12 ".ljust(800, "x"))
-    marks = retrieval_marks(asking("$12"), searched([filler, filler, hit, filler], [filler] * 4))
-    assert (marks["answer_coverage"], marks["evidence_precision"]) == (1, 0.125)
-    assert marks["token_discounted_gain"] == pytest.approx(0.860708, abs=1e-6)
+    filler, hit = Result(text="x" * 800), Result(text="$12 ".ljust(800, "x"))
+    measures = retrieval_measures(
+        asking("$12"), searched([filler, filler, hit, filler], [filler] * 4)
+    )
+    assert (measures["answer_coverage"], measures["evidence_precision"]) == (1, 0.125)
+    assert measures["token_discounted_gain"] == pytest.approx(0.860708, abs=1e-6)
 
 
 @pytest.mark.parametrize(
     ("hits", "precision"),
-    [((), None), ((Hit(url="https://a.example"),), None), ((Hit(text="x"),), 0)],
+    [((), None), ((Result(url="https://a.example"),), None), ((Result(text="x"),), 0)],
 )
 def test_a_summary_covers_the_answer_but_is_no_result(hits, precision):
     summed_up = Step(kind="search", hits=hits, prose="$12 ".ljust(16000, "x"))
-    marks = retrieval_marks(asking("$12"), Trajectory(steps=(summed_up,)))
-    assert (marks["answer_coverage"], marks["evidence_precision"]) == (1, precision)
-    assert marks["token_discounted_gain"] == pytest.approx(0.3679, abs=1e-4)
+    measures = retrieval_measures(asking("$12"), Trajectory(steps=(summed_up,)))
+    assert (measures["answer_coverage"], measures["evidence_precision"]) == (1, precision)
+    assert measures["token_discounted_gain"] == pytest.approx(0.3679, abs=1e-4)
 
 
 def test_a_fetch_adds_tokens_but_never_hits():
-    page = Step(kind="fetch", hits=(Hit(text="$12 ".ljust(8000, "x")),))
-    later = Step(kind="search", hits=(Hit(text="$12 ".ljust(8000, "x")),))
-    assert retrieval_marks(asking("$12"), Trajectory(steps=(page,)))["token_discounted_gain"] == 0
-    marks = retrieval_marks(asking("$12"), Trajectory(steps=(page, later)))
-    assert marks["token_discounted_gain"] == pytest.approx(0.367879, abs=1e-6)
+    page = Step(kind="fetch", hits=(Result(text="$12 ".ljust(8000, "x")),))
+    later = Step(kind="search", hits=(Result(text="$12 ".ljust(8000, "x")),))
+    assert (
+        retrieval_measures(asking("$12"), Trajectory(steps=(page,)))["token_discounted_gain"] == 0
+    )
+    measures = retrieval_measures(asking("$12"), Trajectory(steps=(page, later)))
+    assert measures["token_discounted_gain"] == pytest.approx(0.367879, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -101,23 +108,23 @@ def test_a_fetch_adds_tokens_but_never_hits():
     [("a www.A b c", 0.75), ("a a b c docs.c d", 0.871049), ("a a", 0), ("a", None)],
 )
 def test_source_diversity(hosts, diversity):
-    hits = [Hit(url=f"https://{host}.example/{n}") for n, host in enumerate(hosts.split())]
-    found = retrieval_marks(asking("x"), searched(hits))["source_diversity"]
+    hits = [Result(url=f"https://{host}.example/{n}") for n, host in enumerate(hosts.split())]
+    found = retrieval_measures(asking("x"), searched(hits))["source_diversity"]
     assert found == pytest.approx(diversity, abs=1e-6)
 
 
 def test_temporal_grounding_is_the_share_of_dated_results_from_the_event_on():
     dates = ["2026-03-01", "2026-02-28T23:00:00-05:00", "2026-02-28T23:00:00", "6 days ago"]
-    trajectory = searched([Hit(published=published) for published in dates])
-    marks = retrieval_marks(asking("x", event_date=date(2026, 3, 1)), trajectory)
-    assert (marks["temporal_grounding"], marks["dated_results"]) == (2 / 3, 3 / 4)
-    assert retrieval_marks(asking("x"), trajectory).get("temporal_grounding") is None
+    trajectory = searched([Result(published=published) for published in dates])
+    measures = retrieval_measures(asking("x", event_date=date(2026, 3, 1)), trajectory)
+    assert (measures["temporal_grounding"], measures["dated_results"]) == (2 / 3, 3 / 4)
+    assert retrieval_measures(asking("x"), trajectory).get("temporal_grounding") is None
 
 
 def test_distinctness_falls_with_repetition():
     def distinctness(*texts):
-        hits = [Hit(text=text) for text in texts]
-        return retrieval_marks(asking("x"), searched(hits))["distinctness"]
+        hits = [Result(text=text) for text in texts]
+        return retrieval_measures(asking("x"), searched(hits))["distinctness"]
 
     rollout = "The quick brown fox jumps over a lazy dog, while five boxing wizards vex my judge. "
     other = "Ferries leave Tórshavn at 06:45; by noon, squalls had closed every northern harbour. "
@@ -128,9 +135,9 @@ def test_distinctness_falls_with_repetition():
 
 
 def test_what_is_hidden_is_null():
-    hidden = searched([Hit(url="https://a.example")] * 2, shown=Shown(text=False, dates=False))
-    marks = retrieval_marks(asking("x"), hidden)
-    assert {name for name, value in marks.items() if value is not None} == {"source_diversity"}
+    hidden = searched([Result(url="https://a.example")] * 2, shown=Shown(text=False, dates=False))
+    measures = retrieval_measures(asking("x"), hidden)
+    assert {name for name, value in measures.items() if value is not None} == {"source_diversity"}
 
 
 @pytest.mark.parametrize(
@@ -145,16 +152,8 @@ def test_what_is_hidden_is_null():
     ],
 )
 def test_cited_urls_are_compared_sensibly(said, cited):
-    urls = {
-        "source": ("https://harbor.example/pricing",),
-        "also": ("https://harbor.example/plans",),
-    }
-    assert (
-        source_marks([*urls.get("source", ()), *urls.get("also", ())], Trajectory(final_text=said))[
-            "cited"
-        ]
-        == cited
-    )
+    primary = ["https://harbor.example/pricing", "https://harbor.example/plans"]
+    assert source_measures(primary, Trajectory(final_text=said), lambda _: False)["cited"] == cited
 
 
 @pytest.mark.parametrize(
@@ -172,8 +171,8 @@ def test_cited_urls_are_compared_sensibly(said, cited):
 def test_unsupported_items_are_named(said, lacking):
     question = asking("$12", Fact(("14 days", "a fortnight")), "Gold")
     text = "It is $12 after a fortnight. [More](https://linked.example/a)"
-    read = [Hit(url="https://code.example/pull/13437", text=text, published="2026-03-01")]
-    cited = cited_urls(Trajectory(final_text=said))
+    read = [Result(url="https://code.example/pull/13437", text=text, published="2026-03-01")]
+    cited = Trajectory(final_text=said).cited_urls
     items = Support(question, read).lacking_in(*graded(question, said), cited)
     assert [f"{item.kind} {item.text}" for item in items] == lacking
 
@@ -200,11 +199,11 @@ def test_unsupported_items_are_named(said, lacking):
 )
 def test_a_number_that_was_read_may_gain_a_unit_but_no_other_value(read, said, lacking):
     question = asking("x")
-    items = Support(question, [Hit(text=read)]).lacking_in(*graded(question, said), [])
+    items = Support(question, [Result(text=read)]).lacking_in(*graded(question, said), [])
     assert [item.text for item in items] == lacking
 
 
 def test_a_pattern_that_was_read_does_not_vouch_for_another_value():
     question = asking(Fact(regex=r"\$\d+"))
-    items = Support(question, [Hit(text="$12")]).lacking_in(*graded(question, "$99"), [])
+    items = Support(question, [Result(text="$12")]).lacking_in(*graded(question, "$99"), [])
     assert items == [Unsupported("number", "$99")]

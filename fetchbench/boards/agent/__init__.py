@@ -1,15 +1,14 @@
 """The agent board: did the answer match, was the source found, and did the agent read it?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from fetchbench.boards.agent.retrieval import retrieval_marks
-from fetchbench.boards.agent.sources import KINDS, cited_urls, source_marks
+from fetchbench.boards.agent.retrieval import retrieval_measures
+from fetchbench.boards.agent.sources import KINDS, source_measures
 from fetchbench.boards.agent.support import Support, Unsupported
 from fetchbench.boards.answer import ProseBoard, prose_scores
 from fetchbench.boards.board import Case, Score, Totals
 from fetchbench.boards.marks import Cell, Found, Mark, mean
-from fetchbench.model import Question
 from fetchbench.providers.agent.trajectory import Trajectory
 from fetchbench.urls import is_on_domain
 
@@ -65,22 +64,23 @@ class LaneTotals(Measures, frozen=True, kw_only=True):
     failed_rollouts: int
 
     def remarks(self) -> Iterator[str]:
-        yield from (
-            f"{words}: {n}" for name, words in _COUNTED.items() if (n := getattr(self, name))
-        )
-        yield from self._trouble()[:1]
+        for name, words in _COUNTED.items():
+            if number := getattr(self, name):
+                yield f"{words}: {number}"
+        yield from self._troubles()
 
-    def advice(self) -> Sequence[str]:
-        return self._trouble()[1:]
+    def advice(self) -> Iterable[str]:
+        return self._troubles().values()
 
-    def _trouble(self) -> Sequence[str]:
+    def _troubles(self) -> dict[str, str]:
+        """The gravest, with its remedy."""
         if self.failed_rollouts == self.rollouts > 0:
-            return "no rollout finished", "check its settings: `fetchbench explain` shows why"
+            return {"no rollout finished": "check its settings: `fetchbench explain` shows why"}
         if self.skipped_search == 1:
-            return "it never searched", "check that its server passes tools to the model"
+            return {"it never searched": "check that its server passes tools to the model"}
         if self.searches and self.results == 0:
-            return "no search gave it a result", "try its search provider alone, with `run -p`"
-        return ()
+            return {"no search gave it a result": "try its search provider alone, with `run -p`"}
+        return {}
 
 
 Rollout = Mark[RolloutEvidence]
@@ -128,32 +128,22 @@ class AgentBoard(ProseBoard[RolloutEvidence]):
         ),
     )
     evidence = RolloutEvidence
-    own_causes = {
-        "no_search": "did not search",
-        "source_not_returned": "source not returned",
-    }
+    own_causes = {"no_search": "did not search", "source_not_returned": "source not returned"}
 
     def examine(self, case: Case, found: Found) -> RolloutEvidence:
-        question, trajectory = case.item, case.reply.trajectory or Trajectory()
-        assert isinstance(question, Question)
-        answer = case.texts[0].text if case.texts else ""
-        measures: dict[str, Any] = source_marks(
-            (*question.source, *question.also), trajectory, case.is_source
-        )
-        if not case.answered:
+        question, trajectory = case.question, case.reply.trajectory or Trajectory()
+        answer, read = case.texts[0].text if case.texts else "", trajectory.read
+        primary = (*question.source, *question.also)
+        measures: dict[str, Any] = source_measures(primary, trajectory, case.is_source)
+        if case.answered:
+            measures |= retrieval_measures(question, trajectory)
+        else:
             measures = {kind: 0.0 for kind, value in measures.items() if value is not None}
-            return RolloutEvidence(answer=answer, **measures, **_effort(case, trajectory))
-        measures |= retrieval_marks(question, trajectory) | _effort(case, trajectory)
-        read = trajectory.read
-        if read is None or not trajectory.could_search or question.derived:
-            return RolloutEvidence(answer=answer, **measures)
-        support = Support(question, read)
-        return RolloutEvidence(
-            answer=answer,
-            unsupported_items=support.lacking_in(answer, found, cited_urls(trajectory)),
-            read_all_facts=float(all(map(support.holds, question.facts))),
-            **measures,
-        )
+        if case.answered and read is not None and trajectory.could_search and not question.derived:
+            support = Support(question, read)
+            measures["unsupported_items"] = support.lacking_in(answer, found, trajectory.cited_urls)
+            measures["read_all_facts"] = float(all(map(support.holds, question.facts)))
+        return RolloutEvidence(answer=answer, **measures, **_effort(case, trajectory))
 
     def totals(self, cells: Sequence[Cell]) -> Totals:
         marks: list[Rollout] = [mark for cell in cells for mark in cell.marks]

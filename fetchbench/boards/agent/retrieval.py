@@ -9,7 +9,8 @@ from datetime import UTC, date, datetime
 from fetchbench.boards.agent.support import haystack_of
 from fetchbench.boards.marks import Scores
 from fetchbench.model import Fact, Question
-from fetchbench.providers.agent.trajectory import Hit, Step, Trajectory
+from fetchbench.providers.agent.trajectory import Step, Trajectory
+from fetchbench.providers.reply import Result
 from fetchbench.urls import host_of
 
 _CHARS_IN_A_TOKEN = 4
@@ -19,22 +20,22 @@ _LEAST_BYTES = 200
 _REPEATED, _UNRELATED = 0.05, 0.60
 
 
-def retrieval_marks(question: Question, trajectory: Trajectory) -> Scores:
+def retrieval_measures(question: Question, trajectory: Trajectory) -> Scores:
     """Only those that apply, and that the route lets us see."""
-    marks: Scores = {}
+    measures: Scores = {}
     results = trajectory.results
     if results is None or not trajectory.could_search:
-        return marks
-    marks["source_diversity"] = _diversity(results)
+        return measures
+    measures["source_diversity"] = _diversity(results)
     if trajectory.shown.dates and results:
         days = [day for hit in results if (day := _day_of(hit.published))]
-        marks["dated_results"] = len(days) / len(results)
+        measures["dated_results"] = len(days) / len(results)
         if days and (event := question.event_date):
-            marks["temporal_grounding"] = sum(day >= event for day in days) / len(days)
+            measures["temporal_grounding"] = sum(day >= event for day in days) / len(days)
     if trajectory.shown.text:
-        marks["distinctness"] = _distinctness(results)
-        marks |= _evidence(question.facts, trajectory.steps)
-    return marks
+        measures["distinctness"] = _distinctness(results)
+        measures |= _evidence(question.facts, trajectory.steps)
+    return measures
 
 
 def _evidence(facts: Sequence[Fact], steps: Sequence[Step]) -> Scores:
@@ -62,21 +63,21 @@ def _evidence(facts: Sequence[Fact], steps: Sequence[Step]) -> Scores:
     }
 
 
-def _as_read(search: Step, size: int) -> Iterator[tuple[Hit, float, bool]]:
+def _as_read(search: Step, size: int) -> Iterator[tuple[Result, float, bool]]:
     """Each passage, its length, and whether it is a result: a summary and its links are not."""
     for hit in search.hits:
         yield hit, size / len(search.hits), bool(hit.text) or not search.prose
-    yield Hit(text=search.prose), len(search.prose), False
+    yield Result(text=search.prose), len(search.prose), False
 
 
-def _diversity(results: Sequence[Hit]) -> float | None:
+def _diversity(results: Sequence[Result]) -> float | None:
     hosts = Counter(host for hit in results if (host := host_of(hit.url)))
     if (n := hosts.total()) < 2:
         return None
     return math.fsum(count / n * math.log(n / count) for count in hosts.values()) / math.log(n)
 
 
-def _distinctness(results: Sequence[Hit]) -> float | None:
+def _distinctness(results: Sequence[Result]) -> float | None:
     raw = "\n".join(map(_text_of, results)).encode("utf-8", "replace")
     if len(raw) < _LEAST_BYTES:
         return None
@@ -84,7 +85,7 @@ def _distinctness(results: Sequence[Hit]) -> float | None:
     return min(1.0, max(0.0, (ratio - _REPEATED) / (_UNRELATED - _REPEATED)))
 
 
-def _text_of(hit: Hit) -> str:
+def _text_of(hit: Result) -> str:
     return " ".join(filter(None, (hit.title, hit.text)))
 
 

@@ -5,24 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from fetchbench.boards.marks import Scores
 from fetchbench.config.variables import VARIABLE
 from fetchbench.providers.agent.trajectory import Trajectory
-from fetchbench.providers.citations import find_urls
 from fetchbench.urls import comparable, host_of, same_page
 
 KINDS = ("surfaced", "fetched", "cited")
-
-
-def cited_urls(trajectory: Trajectory) -> list[str]:
-    return list(dict.fromkeys([*trajectory.citations, *find_urls(trajectory.final_text)]))
 
 
 def is_among(url: str, others: Iterable[str]) -> bool:
     return any(_is_same_page(url, other) for other in others)
 
 
-def source_marks(
-    primary: Sequence[str],
-    trajectory: Trajectory,
-    is_source: Callable[[str], bool] = lambda _: False,
+def source_measures(
+    primary: Sequence[str], trajectory: Trajectory, is_source: Callable[[str], bool]
 ) -> Scores:
     """Each kind, and `site`: whether any of them was at least on the source's host.
 
@@ -30,25 +23,19 @@ def source_marks(
     """
     if not primary:
         return dict.fromkeys((*KINDS, "site"))
-    results, fetched = trajectory.results, trajectory.fetched
-    seen = {
-        "surfaced": None if results is None else [hit.url for hit in results],
-        "fetched": None if fetched is None else [hit.url for hit in fetched],
-        "cited": cited_urls(trajectory),
-    }
-    marks: Scores = {
-        kind: None
-        if urls is None
-        else float(any(is_among(u, primary) or is_source(u) for u in urls))
-        for kind, urls in seen.items()
-    }
-    if not trajectory.shown.citations and not marks["cited"]:
-        marks["cited"] = None
-    everywhere = [*trajectory.cited_sites, *(url for urls in seen.values() for url in urls or ())]
+    pages = {"surfaced": trajectory.results, "fetched": trajectory.fetched}
+    seen = {kind: [hit.url for hit in hits] for kind, hits in pages.items() if hits is not None}
+    seen["cited"] = trajectory.cited_urls
+    measures: Scores = dict.fromkeys(KINDS)
+    for kind, urls in seen.items():
+        measures[kind] = float(any(is_among(url, primary) or is_source(url) for url in urls))
+    if not trajectory.shown.citations and not measures["cited"]:
+        measures["cited"] = None
+    everywhere = [*trajectory.cited_sites, *(url for urls in seen.values() for url in urls)]
     if not (everywhere or trajectory.shown.citations):
-        return marks | {"site": None}
+        return measures | {"site": None}
     on_site = not set(map(host_of, primary)).isdisjoint(map(host_of, everywhere))
-    return marks | {"site": float(on_site or any(marks.values()))}
+    return measures | {"site": float(on_site or any(measures.values()))}
 
 
 def _is_same_page(one: str, other: str) -> bool:

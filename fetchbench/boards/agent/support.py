@@ -9,11 +9,12 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from fetchbench.boards.agent.sources import is_among
+from fetchbench.boards.facts import haystacks_of
 from fetchbench.boards.marks import Found
 from fetchbench.match import Haystack, values_in
 from fetchbench.model import BLOCK_BREAK, Fact, Question
-from fetchbench.providers.agent.trajectory import Hit
 from fetchbench.providers.citations import find_urls, index_spans, url_spans
+from fetchbench.providers.reply import Result
 
 _URL_PUNCTUATION = re.compile(r"[/?&=#]")
 _NUMERAL = re.compile(r"[-−]?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
@@ -51,14 +52,14 @@ def _numerals(text: str) -> list[_Numeral]:
 
 
 @lru_cache(maxsize=64)  # several measures search the same rollout
-def haystack_of(hit: Hit) -> Haystack:
-    return Haystack(BLOCK_BREAK.join(filter(None, (hit.title, hit.text))), reduced=hit.reduced)
+def haystack_of(hit: Result) -> Haystack:
+    return haystacks_of([hit])[0]
 
 
 class Support:
     """The question, and all that was read in one rollout."""
 
-    def __init__(self, question: Question, read: Sequence[Hit]) -> None:
+    def __init__(self, question: Question, read: Sequence[Result]) -> None:
         self._facts, self._urls = question.facts, [hit.url for hit in read]
         self._texts = [Haystack(question.question), *map(haystack_of, read), _labels_of(read)]
 
@@ -83,13 +84,13 @@ class Support:
         for value in values_in(answer):
             number = answer[value.start : value.end]
             checked = any(start <= value.start and value.end <= end for start, end in settled)
-            if checked or _UNIT_RATE.match(answer, value.start) or self._vouches_for(number):
+            if checked or _UNIT_RATE.match(answer, value.start) or self._has_number(number):
                 continue
             year = _SHORT_YEAR.match(answer, max(0, value.start - len("1939-")), value.end)
-            if not (year and self._vouches_for(year[1] + year[2])):
+            if not (year and self._has_number(year[1] + year[2])):
                 yield "number", number
 
-    def _vouches_for(self, number: str) -> bool:
+    def _has_number(self, number: str) -> bool:
         """The model may add a unit or set it otherwise: it reads "22C" and writes "22°C"."""
         if self.holds(Fact((number,))):
             return True
@@ -104,10 +105,10 @@ class Support:
         if _MULTIPLIER.search(unit):
             return False
         # So many digits are no coincidence, but "12 seats" does not vouch for "$12".
-        is_telling = len(written.value.normalize().as_tuple().digits) > 2 or written.value % 1
+        is_distinctive = len(written.value.normalize().as_tuple().digits) > 2 or written.value % 1
         return any(
             (read.sign in ("", written.sign) or not unit)
-            and (is_telling or not (unit and read.before_a_word))
+            and (is_distinctive or not (unit and read.before_a_word))
             for read in self._read_numerals
             if read.value == written.value
         )
@@ -123,7 +124,7 @@ class Support:
         return [("url", url) for url in unlisted if not is_among(url, links)]
 
 
-def _labels_of(read: Sequence[Hit]) -> Haystack:
+def _labels_of(read: Sequence[Result]) -> Haystack:
     """The model reads a result's date too, and its URL, which may hold the number of an issue."""
     paths = (hit.url.partition("://")[2].partition("/")[2] for hit in read)
     parts = [*(hit.published for hit in read), *_URL_PUNCTUATION.split("/".join(paths))]

@@ -12,7 +12,7 @@ from fetchbench.store.records import Outcome
 _TAG = re.compile(r"<(/?)answer(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 
 
-def conclude(trajectory: Trajectory, outcome: Outcome = "answered", reason: str = "") -> Reply:
+def rollout_reply(trajectory: Trajectory, outcome: Outcome = "answered", reason: str = "") -> Reply:
     """A rollout that did not finish has no answer, but keeps its steps and its cost."""
     returned = trajectory.final_text
     trajectory = replace(trajectory, final_text=without_reasoning(returned))

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -19,11 +18,11 @@ from fetchbench.providers.agent.conversation import (
     ToolResult,
     Turn,
 )
-from fetchbench.providers.agent.read import MODEL, TOLD, read_turn
+from fetchbench.providers.agent.read import MODEL, TOOL_RESULT, read_turn
 from fetchbench.providers.agent.spec import ApiLaneSpec
-from fetchbench.providers.agent.trajectory import Hit, Step
+from fetchbench.providers.agent.trajectory import Step
 from fetchbench.providers.call import Answer, NotReady, Provider, Services, Task, Wire
-from fetchbench.providers.reply import Reply
+from fetchbench.providers.reply import Reply, Result
 from fetchbench.providers.retries import with_retries
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import HALTING, Exchange
@@ -33,20 +32,22 @@ from fetchbench.urls import is_on_domain, is_web_url
 # Beyond a turn for each call: one to answer, and one for a model that first has to be refused.
 _SPARE_TURNS = 2
 _MOST_PAUSES = 10
-_SPENT = Step(kind="invalid", error="the budget of tool calls is spent. Answer now")
+_OVER_BUDGET = Step(kind="invalid", error="the budget of tool calls is spent. Answer now")
 
 
-class ApiLane(Provider[Any]):
+class ApiLane(Provider[ApiLaneSpec]):
     many_requests = keeps_deadline = True
 
-    def __init__(self, spec: ApiLaneSpec, services: Services) -> None:
-        self._spec, self._services, self._pacer = spec, services, Pacer()
+    async def start(self) -> None:
+        self._pacer = Pacer()  # of the model's API, which all rollouts share
 
     async def call(self, task: Task, wire: Wire) -> None:
-        await _ToolLoop(self._spec, self._services, self._pacer, wire).run(task.query)
+        await _ToolLoop(self.spec, self.services, self._pacer, wire).run(task.query)
 
 
 class _ToolLoop:
+    """One rollout."""
+
     def __init__(self, spec: ApiLaneSpec, services: Services, pacer: Pacer, wire: Wire) -> None:
         self._spec, self._services, self._pacer, self._wire = spec, services, pacer, wire
         self._calls_left = spec.budget
@@ -109,18 +110,18 @@ class _ToolLoop:
         spec = self._spec
         headers = {"content-type": "application/json"} | conversation.headers()
         headers |= {name.lower(): value for name, value in spec.headers.items()}
-        url = (spec.base_url or conversation.VENDOR).rstrip("/") + conversation.path()
+        url = (spec.base_url or conversation.BASE_URL).rstrip("/") + conversation.path()
         body = msgspec.json.encode(conversation.body(self._calls_left) | spec.body)
         return Request("POST", url, headers, body, MODEL)
 
     async def _serve(self, call: ToolCall) -> ToolResult:
         """An invalid call uses up budget too, or a confused model would never stop."""
-        step = _SPENT
+        step = _OVER_BUDGET
         if self._calls_left:
             self._calls_left -= 1
             step = await self._step_for(call)
         record = Blob(msgspec.json.encode(step))
-        self._wire.exchanges.append(Exchange(via="local", body=record, step=TOLD))
+        self._wire.exchanges.append(Exchange(via="local", body=record, step=TOOL_RESULT))
         return ToolResult(call, step)
 
     async def _step_for(self, call: ToolCall) -> Step:
@@ -152,18 +153,18 @@ class _ToolLoop:
             raise NotReady(f"its {tool.name} provider {name} stopped: {answer.reply.reason}")
         return answer.reply
 
-    def _results(self, reply: Reply) -> tuple[Hit, ...]:
+    def _results(self, reply: Reply) -> tuple[Result, ...]:
         restore, most = self._services.workspace.secrets.restore_origin, self._spec.read_chars
         hits = (
-            Hit(url=restore(r.url), title=r.title[:most], text=r.text[:most], published=r.published)
+            replace(r, url=restore(r.url), title=r.title[:most], text=r.text[:most])
             for r in reply.results
         )
         return tuple(hit for hit in hits if not is_on_domain(hit.url, self._spec.blocked_domains))
 
-    async def _page(self, url: str, reply: Reply) -> tuple[Hit, ...]:
+    async def _page(self, url: str, reply: Reply) -> tuple[Result, ...]:
         text = reply.results[0].graded_text if reply.results else ""
         if document := reply.document:
             job = Job("text", document.body, document.content_type)
             text = (await self._services.pages.parsers.parse(job)).document.text
-        page = Hit(url=url, text=text[: self._spec.read_chars], reduced=document is not None)
+        page = Result(url=url, text=text[: self._spec.read_chars], reduced=document is not None)
         return (page,) if text.strip() else ()

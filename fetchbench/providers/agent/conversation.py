@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Literal
 from msgspec import Struct
 
 from fetchbench.providers.agent.spec import ApiLaneSpec
-from fetchbench.providers.agent.trajectory import Hit, Shown, Step, Tokens, total_cost
+from fetchbench.providers.agent.trajectory import Shown, Step, Tokens, total_cost
 from fetchbench.providers.failures import brief
 from fetchbench.providers.payloads import as_cost, parse_json, string, strings, table
+from fetchbench.providers.reply import Result
 
 Json = dict[str, Any]
 
@@ -72,7 +73,7 @@ class ToolResult(Struct, frozen=True):
         return "\n\n---\n\n".join([*parts, _NO_CALLS_LEFT] if self.is_last else parts)
 
 
-def _as_text(hit: Hit) -> str:
+def _as_text(hit: Result) -> str:
     """Results are not numbered, as a rank could pass for a figure that was read."""
     labels = {"Title": hit.title, "URL": hit.url, "Published": hit.published}
     return "\n".join([*(f"{name}: {value}" for name, value in labels.items() if value), hit.text])
@@ -99,7 +100,7 @@ class Turn(Struct, frozen=True, kw_only=True):
 class Conversation(ABC):
     """One rollout's messages, in the words of one API."""
 
-    VENDOR: ClassVar[str]  # the `base_url` that the vendor's SDK has by default
+    BASE_URL: ClassVar[str]  # as the vendor's SDK has it by default
     BUILTIN_TOOLS: ClassVar[tuple[str, ...]] = ()
     BUILTIN_SHOWS: ClassVar = Shown(text=False, dates=False)  # of its own search
     BLOCKS_DOMAINS: ClassVar = True  # in its own search
@@ -117,10 +118,8 @@ class Conversation(ABC):
 
     def add_rejection(self, turn: Turn, *, is_last: bool) -> None:
         """The API kept the message back, so there is no call to reply to."""
-        result = ToolResult(
-            ToolCall("", "", None), Step(kind="invalid", error=turn.rejected), is_last
-        )
-        self.messages.append(self.from_user(result.text))
+        step = Step(kind="invalid", error=turn.rejected)
+        self.messages.append(self.from_user(ToolResult(ToolCall("", "", None), step, is_last).text))
 
     def ask_another_way(self) -> bool:
         """After a 400: whether `body` has now changed, so that it is worth sending again."""

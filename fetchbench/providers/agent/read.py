@@ -1,8 +1,8 @@
 """Reading a rollout of our own tool loop.
 
-Its exchanges are marked by `step`: MODEL for each request to the model; the name of a tool for
-that provider's own exchanges; and TOLD for our record of what the model was then told. That record
-is what is graded, since mending a search provider's mapping cannot change what a model has read.
+Its exchanges are marked by `step`: MODEL for each request to the model; the name of a tool for that
+provider's own exchanges; and TOOL_RESULT for our record of what the model was then told. That
+record is what is graded, since mending a search provider's mapping cannot change what a model read.
 """
 
 import contextlib
@@ -13,11 +13,18 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from fetchbench.providers.agent.answers import conclude
+from fetchbench.providers.agent.answers import rollout_reply
 from fetchbench.providers.agent.apis import model_api
 from fetchbench.providers.agent.conversation import Turn
 from fetchbench.providers.agent.spec import BUILTIN, ApiLaneSpec, TokenPrices
-from fetchbench.providers.agent.trajectory import Shown, Step, Tokens, Trajectory, total_cost
+from fetchbench.providers.agent.trajectory import (
+    Shown,
+    Step,
+    Tokens,
+    Trajectory,
+    total_cost,
+    total_tokens,
+)
 from fetchbench.providers.failures import brief, failure, settled_by_signals
 from fetchbench.providers.mapping.spec import Signal
 from fetchbench.providers.payloads import count, parse_json, string, table
@@ -25,7 +32,7 @@ from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Spec
 from fetchbench.store.records import Exchange
 
-MODEL, TOLD = "model", "told"
+MODEL, TOOL_RESULT = "model", "told"
 
 _SIGNALS = msgspec.convert(
     tomllib.loads(Path(__file__).with_name("signals.toml").read_text("utf-8"))["signals"],
@@ -68,8 +75,8 @@ def read_rollout(
     charges: list[float | None] = []
     end = Reply()
     for exchange in exchanges:
-        if exchange.step == TOLD:
-            steps.append(step := _told(spec, exchange))
+        if exchange.step == TOOL_RESULT:
+            steps.append(step := _tool_result(spec, exchange))
             charges.append(_charge_for(step, spec, others))
         elif exchange.step in (MODEL, ""):  # the latter is our note of why the rollout stopped
             turn = read_turn(spec.api, exchange, turns[-1] if turns else None)
@@ -83,8 +90,8 @@ def read_rollout(
     if end.outcome == "answered" and turns[-1].calls and not turns[-1].text.strip():
         end = Reply(outcome="failed", reason="the model went on calling tools, and never answered")
     last = _last_message(turns) if end.outcome == "answered" else []
-    metered = [turn.tokens for turn in turns if turn.tokens]
-    tokens = sum(metered, Tokens()) if turns and len(metered) == len(turns) else None
+    metered = [turn.tokens for turn in turns]
+    tokens = total_tokens(metered) if all(metered) else None
     trajectory = Trajectory(
         steps=tuple(steps),
         final_text="".join(turn.text for turn in last),
@@ -96,10 +103,10 @@ def read_rollout(
         cost=total_cost([*charges, _model_cost(spec, turns, tokens)]),
         notes=_notes(last),
     )
-    return replace(conclude(trajectory, end.outcome, end.reason), signalled=end.signalled)
+    return replace(rollout_reply(trajectory, end.outcome, end.reason), signalled=end.signalled)
 
 
-def _told(spec: ApiLaneSpec, exchange: Exchange) -> Step:
+def _tool_result(spec: ApiLaneSpec, exchange: Exchange) -> Step:
     """We wrote it ourselves, but a run from elsewhere may have been edited."""
     with contextlib.suppress(msgspec.DecodeError, ValueError):
         step = msgspec.json.decode(exchange.read(), type=Step)

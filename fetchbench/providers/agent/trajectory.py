@@ -1,19 +1,13 @@
 """What an agent did in one rollout: its searches, fetches, answer and cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-
-class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A search result or a fetched page, as the model was given it."""
-
-    url: str = ""
-    title: str = ""
-    text: str = ""
-    published: str = ""  # as the route wrote it
-    reduced: bool = False  # we reduced the text from a document, so nothing in it is markup
+from fetchbench.providers.citations import find_urls
+from fetchbench.providers.payloads import string, tables
+from fetchbench.providers.reply import Result
 
 
 class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -21,7 +15,7 @@ class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: Literal["search", "fetch", "invalid"]
     asked: tuple[str, ...] = ()  # its queries or URLs
-    hits: tuple[Hit, ...] = ()  # by rank; for a fetch, only the pages that it got
+    hits: tuple[Result, ...] = ()  # as the model was given them; of a fetch, only the pages got
     prose: str = ""  # what the model read besides the hits, such as a summary of them
     error: str = ""  # why it failed
     cost: float | None = None  # as the tool's provider reported it
@@ -58,7 +52,7 @@ class Shown(Struct, frozen=True, kw_only=True):
 class Trajectory(Struct, frozen=True, kw_only=True):
     steps: tuple[Step, ...] = ()
     final_text: str = ""  # the last message, whole
-    citations: tuple[str, ...] = ()  # URLs cited beside the text; those in it are found there
+    citations: tuple[str, ...] = ()  # URLs cited beside the text
     cited_sites: tuple[str, ...] = ()  # hosts of citations whose URLs are hidden
     shown: Shown = Shown()
     could_search: bool = True
@@ -66,6 +60,10 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     cost: float | None = None  # in USD: the model and its tools together
     duration_ms: float | None = None  # set only where the exchanges' own times do not tell
     notes: tuple[str, ...] = ()  # oddities, such as an answer that was cut off
+
+    @property
+    def cited_urls(self) -> list[str]:
+        return list(dict.fromkeys([*self.citations, *find_urls(self.final_text)]))
 
     @property
     def searches(self) -> list[Step]:
@@ -82,21 +80,35 @@ class Trajectory(Struct, frozen=True, kw_only=True):
         return [step for step in self.steps if step.kind == "fetch"]
 
     @property
-    def results(self) -> list[Hit] | None:
+    def results(self) -> list[Result] | None:
         """Every result of every search, duplicates kept."""
         return [hit for step in self.searches for hit in step.hits] if self.shown.results else None
 
     @property
-    def fetched(self) -> list[Hit] | None:
+    def fetched(self) -> list[Result] | None:
         return [hit for step in self.fetches for hit in step.hits] if self.shown.fetches else None
 
     @property
-    def read(self) -> list[Hit] | None:
+    def read(self) -> list[Result] | None:
         """All that the model was given. An error message only repeats what the model sent."""
         if not self.shown.text:
             return None
         hits = [hit for step in self.steps for hit in step.hits]
-        return hits + [Hit(text=step.prose) for step in self.steps if step.prose]
+        return hits + [Result(text=step.prose) for step in self.steps if step.prose]
+
+
+def results_in(links: object, text: str = "") -> tuple[Result, ...]:
+    """From a list of tables with `url` and `title`, and perhaps with a field named by `text`."""
+    return tuple(
+        Result(url=string(r.get("url")), title=string(r.get("title")), text=string(r.get(text)))
+        for r in tables(links)
+    )
+
+
+def total_tokens(each: Iterable[Tokens | None]) -> Tokens | None:
+    """Of those that are known."""
+    known = [tokens for tokens in each if tokens]
+    return sum(known, Tokens()) if known else None
 
 
 def total_cost(charges: Sequence[float | None]) -> float | None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import jmespath
+
 from fetchbench.providers.agent.conversation import (
     Conversation,
     Json,
@@ -12,8 +14,9 @@ from fetchbench.providers.agent.conversation import (
     stopped_early,
 )
 from fetchbench.providers.agent.spec import BUILTIN
-from fetchbench.providers.agent.trajectory import Hit, Step, Tokens
-from fetchbench.providers.payloads import count, string, table, tables
+from fetchbench.providers.agent.trajectory import Step, Tokens, results_in
+from fetchbench.providers.payloads import count, string, strings, table, tables
+from fetchbench.providers.reply import Result
 
 _VERSION = "2026-10-21"
 _MAX_TOKENS = 8192
@@ -23,7 +26,7 @@ _KINDS: dict[str, Literal["search", "fetch"]] = {"web_search": "search", "web_fe
 
 
 class AnthropicConversation(Conversation):
-    VENDOR = "https://api.anthropic.com"
+    BASE_URL = "https://api.anthropic.com"
     BUILTIN_TOOLS = ("search", "fetch")
 
     def headers(self) -> dict[str, str]:
@@ -92,8 +95,7 @@ class AnthropicConversation(Conversation):
                 outcomes[string(block.get("tool_use_id"))] = _outcome(tool, block.get("content"))
                 said = []
         usage, stop = table(data.get("usage")), data.get("stop_reason")
-        citations = (citation for block in said for citation in tables(block.get("citations")))
-        billed = table(usage.get("server_tool_use")).get("web_search_requests")
+        billed = jmespath.search("server_tool_use.web_search_requests", usage)
         searches = sum(step.kind == "search" and not step.error for step in outcomes.values())
         return Turn(
             message=blocks,
@@ -101,7 +103,7 @@ class AnthropicConversation(Conversation):
             calls=tuple(calls),
             steps=tuple(steps),
             outcomes=outcomes,
-            citations=tuple(url for citation in citations if (url := string(citation.get("url")))),
+            citations=strings(jmespath.search("[*].citations[*].url[]", said)),
             tokens=tokens_of(usage),
             billed_searches=count(billed, searches),
             paused=stop == "pause_turn",
@@ -130,13 +132,10 @@ def _outcome(kind: Literal["search", "fetch"], content: Any) -> Step:
     if error := string(table(content).get("error_code")):
         return Step(kind=kind, error=error)
     if kind == "search":
-        hits = (
-            Hit(url=string(r.get("url")), title=string(r.get("title"))) for r in tables(content)
-        )
-        return Step(kind=kind, hits=tuple(hits))
+        return Step(kind=kind, hits=results_in(content))
     document = table(table(content).get("content"))
     source = table(document.get("source"))
-    page = Hit(
+    page = Result(
         url=string(table(content).get("url")),
         title=string(document.get("title")),
         text=string(source.get("data")) if source.get("type") == "text" else "",

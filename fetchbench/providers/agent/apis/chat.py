@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import jmespath
+
 from fetchbench.providers.agent.conversation import (
     Conversation,
     Json,
@@ -20,7 +22,7 @@ _USUAL_STOPS = ("stop", "tool_calls", "function_call", "eos", "end_turn")
 
 
 class ChatConversation(Conversation):
-    VENDOR = "https://api.openai.com/v1"
+    BASE_URL = "https://api.openai.com/v1"
 
     def __init__(self, spec: ApiLaneSpec, question: str) -> None:
         super().__init__(spec, question)
@@ -55,18 +57,18 @@ class ChatConversation(Conversation):
 
     @staticmethod
     def read(data: Json) -> Turn | str:
-        choice = next(iter(tables(data.get("choices"))), {})
+        choice = table(jmespath.search("choices[0]", data))
         message, finish = table(choice.get("message")), choice.get("finish_reason")
         if not message or finish == "error":
             return ""
         content, usage = message.get("content"), table(data.get("usage"))
-        parts = (string(part.get("text")) for part in tables(content) if part.get("type") == "text")
-        notes = (table(note.get("url_citation")) for note in tables(message.get("annotations")))
+        parts = strings(jmespath.search("[?type == 'text'].text", content))
+        annotated = strings(jmespath.search("annotations[*].url_citation.url", message))
         return Turn(
             message={"role": "assistant"} | message,
             text=string(content) or "".join(parts),
             calls=tuple(map(_call, tables(message.get("tool_calls")))),
-            citations=strings([note.get("url") for note in notes]) + strings(data.get("citations")),
+            citations=annotated + strings(data.get("citations")),
             tokens=_tokens(usage),
             cost=reported_cost(usage),
             stopped=refusal_in([message]) or stopped_early(finish, _USUAL_STOPS, ["length"]),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+import jmespath
+
 from fetchbench.providers.agent.conversation import (
     Conversation,
     Json,
@@ -23,7 +25,7 @@ _REDIRECT = "/grounding-api-redirect/"  # such a link hides its page, and its ti
 
 
 class GeminiConversation(Conversation):
-    VENDOR = "https://generativelanguage.googleapis.com"
+    BASE_URL = "https://generativelanguage.googleapis.com"
     BUILTIN_TOOLS = ("search",)
     BUILTIN_SHOWS = Shown(results=False, fetches=False, text=False, dates=False)
     BLOCKS_DOMAINS = False
@@ -58,16 +60,14 @@ class GeminiConversation(Conversation):
     def read(data: Json) -> Turn | str:
         candidate = next(iter(tables(data.get("candidates"))), None)
         if candidate is None:
-            blocked = table(data.get("promptFeedback")).get("blockReason")
+            blocked = jmespath.search("promptFeedback.blockReason", data)
             return f"the prompt was blocked: {blocked}" if blocked else ""
-        parts = tables(table(candidate.get("content")).get("parts"))
+        parts = tables(jmespath.search("content.parts", candidate))
         grounding, finish = table(candidate.get("groundingMetadata")), candidate.get("finishReason")
         # Beside a function call, its own searches are told only as parts of the message.
-        own_calls = (table(table(part.get("toolCall")).get("args")) for part in parts)
-        queries = strings(grounding.get("webSearchQueries")) or tuple(
-            query for arguments in own_calls for query in strings(arguments.get("queries"))
-        )
-        pages = (table(chunk.get("web")) for chunk in tables(grounding.get("groundingChunks")))
+        own_queries = strings(jmespath.search("[*].toolCall.args.queries[]", parts))
+        queries = strings(grounding.get("webSearchQueries")) or own_queries
+        pages = tables(jmespath.search("groundingChunks[*].web", grounding))
         links = [(string(page.get("uri")), string(page.get("title"))) for page in pages]
         links = [(url, site) for url, site in links if url and not url.startswith(_SEARCH_PAGE)]
         calls = (table(part["functionCall"]) for part in parts if "functionCall" in part)

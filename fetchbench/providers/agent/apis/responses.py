@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import jmespath
+
 from fetchbench.providers.agent.conversation import (
     Conversation,
     Json,
@@ -13,12 +15,15 @@ from fetchbench.providers.agent.conversation import (
     stopped_early,
 )
 from fetchbench.providers.agent.spec import BUILTIN
-from fetchbench.providers.agent.trajectory import Hit, Step, Tokens
+from fetchbench.providers.agent.trajectory import Step, Tokens
 from fetchbench.providers.payloads import count, string, strings, table, tables
+from fetchbench.providers.reply import Result
+
+_CUT_OFF = ("max_output_tokens", "incomplete")
 
 
 class ResponsesConversation(Conversation):
-    VENDOR = "https://api.openai.com/v1"
+    BASE_URL = "https://api.openai.com/v1"
     BUILTIN_TOOLS = ("search",)
 
     def path(self) -> str:
@@ -65,23 +70,21 @@ class ResponsesConversation(Conversation):
                 calls.append(ToolCall(id, name, item.get("arguments")))
             elif item.get("type") == "message" and item.get("phase") != "commentary":
                 parts += tables(item.get("content"))
-        notes = (note for part in parts for note in tables(part.get("annotations")))
-        billed = table(table(data.get("tool_usage")).get("web_search")).get("num_requests")
+        billed = jmespath.search("tool_usage.web_search.num_requests", data)
         searches = sum(step.kind == "search" and not step.error for _, step in steps)
         usage, why = table(data.get("usage")), None
         if status == "incomplete":
-            why = table(data.get("incomplete_details")).get("reason") or status
+            why = jmespath.search("incomplete_details.reason", data) or status
         return Turn(
             message=items,
             text="\n\n".join(filter(None, (string(part.get("text")) for part in parts))),
             calls=tuple(calls),
             steps=tuple(steps),
-            citations=tuple(url for note in notes if (url := string(note.get("url")))),
+            citations=strings(jmespath.search("[*].annotations[*].url[]", parts)),
             tokens=_tokens(usage),
             billed_searches=count(billed, searches),
             cost=reported_cost(usage),
-            stopped=refusal_in(parts)
-            or stopped_early(why, [], ["max_output_tokens", "incomplete"]),
+            stopped=refusal_in(parts) or stopped_early(why, [], _CUT_OFF),
         )
 
 
@@ -93,13 +96,12 @@ def _step(item: Json) -> Step:
     error = status if status in ("failed", "incomplete") else ""
     if action.get("type") in ("open_page", "find_in_page"):
         url = string(action.get("url"))
-        hits = (Hit(url=url),) if url and not error else ()
+        hits = (Result(url=url),) if url and not error else ()
         return Step(kind="fetch", asked=(url,), hits=hits, error=error)
-    urls = (string(source.get("url")) for source in tables(action.get("sources")))
     return Step(
         kind="search",
         asked=strings(action.get("queries")) or strings([action.get("query")]),
-        hits=tuple(Hit(url=url) for url in urls if url),
+        hits=tuple(Result(url=url) for url in strings(jmespath.search("sources[*].url", action))),
         error=error,
     )
 

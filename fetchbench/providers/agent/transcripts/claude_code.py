@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from fetchbench.providers.agent.answers import has_answer_tag
 from fetchbench.providers.agent.apis.anthropic import tokens_of
-from fetchbench.providers.agent.trajectory import Hit, Shown, Step, Tokens
+from fetchbench.providers.agent.trajectory import Shown, Step, Tokens, results_in, total_tokens
 from fetchbench.providers.agent.transcripts.mcp_tools import mcp_step
 from fetchbench.providers.agent.transcripts.transcript import ToolUse, Transcript, text_of
 from fetchbench.providers.failures import brief
@@ -24,6 +24,7 @@ from fetchbench.providers.payloads import (
     table,
     tables,
 )
+from fetchbench.providers.reply import Result
 from fetchbench.store.records import Outcome
 
 Event = dict[str, Any]
@@ -43,7 +44,8 @@ _NOT_RUN = re.compile("No such tool available|InputValidationError")
 
 def read(events: list[Event], *, every_branch: bool) -> Transcript | None:
     is_saved = any("parentUuid" in event for event in events)
-    path = _before_remarks(_main_line(events)) if is_saved and not every_branch else events
+    is_pruned = is_saved and not every_branch
+    path = _without_late_notices(_active_branch(events)) if is_pruned else events
     said = [event for event in path if event.get("type") == "assistant" and _message(event)]
     inits = [e for e in events if (e.get("type"), e.get("subtype")) == ("system", "init")]
     results = [e for e in events if e.get("type") == "result" and "subtype" in e]
@@ -78,7 +80,7 @@ def _blocks(event: Event, kind: str) -> list[dict[str, Any]]:
     return [block for block in tables(_message(event).get("content")) if block.get("type") == kind]
 
 
-def _main_line(events: list[Event]) -> list[Event]:
+def _active_branch(events: list[Event]) -> list[Event]:
     """From the last message back to the first, leaving out branches that were abandoned."""
     by_id = {string(event.get("uuid")): event for event in events if event.get("uuid")}
     messages = [event for event in events if _message(event)]
@@ -93,7 +95,7 @@ def _main_line(events: list[Event]) -> list[Event]:
     return [e for e in messages if string(e.get("uuid")) in chain or _id_of(e) in ids]
 
 
-def _before_remarks(path: list[Event]) -> list[Event]:
+def _without_late_notices(path: list[Event]) -> list[Event]:
     """Without the closing turns that only answer a notice of a background task's end."""
     end = len(path)
     for place in range(len(path) - 1, 0, -1):
@@ -161,11 +163,7 @@ def _search(query: str, text: str, error: str, structured: dict[str, Any]) -> St
     text = _HEADING.sub("", text.replace(f'"{query}"', '""', 1))
     batches = [batch.get("content") for batch in tables(structured.get("results"))]
     batches = batches or [parse_json(links.encode()) for links in _LINKS.findall(text)]
-    hits = tuple(
-        Hit(url=string(link.get("url")), title=string(link.get("title")))
-        for batch in batches
-        for link in tables(batch)
-    )
+    hits = tuple(hit for batch in batches for hit in results_in(batch))
     if not hits and (failed := _NOT_SEARCHED.search(text)):
         return Step(kind="search", asked=(query,), error=brief(failed[0]))
     return Step(kind="search", asked=(query,), hits=hits, prose=_LINKS.sub("", text).strip())
@@ -177,7 +175,7 @@ def _fetch(url: str, text: str, error: str, structured: dict[str, Any]) -> Step:
     fetched = 200 <= code < 300 if code else not text.startswith(_NOT_FETCHED)
     if error or not fetched:
         return Step(kind="fetch", asked=(url,), error=error or brief(text) or f"HTTP {code}")
-    return Step(kind="fetch", asked=(url,), hits=(Hit(url=url, text=text),))
+    return Step(kind="fetch", asked=(url,), hits=(Result(url=url, text=text),))
 
 
 def _ended_by_result(transcript: Transcript, results: list[Event], main: list[Event]) -> Transcript:
@@ -218,24 +216,18 @@ def _failed(transcript: Transcript, reason: str, main: list[Event]) -> Transcrip
 
 def _tokens_by_model(result: Event) -> Tokens | None:
     """Unlike `usage`, this covers subagents and the model that digests pages."""
-    each = []
-    for usage in tables(list(table(result.get("modelUsage")).values())):
-        read = count(usage.get("cacheReadInputTokens"))
-        written = count(usage.get("cacheCreationInputTokens"))
-        fresh, output = count(usage.get("inputTokens")), count(usage.get("outputTokens"))
-        each.append(
-            Tokens(
-                input=fresh + read + written, output=output, cache_read=read, cache_write=written
-            )
-        )
-    return sum(each, Tokens()) if each else None
+    usages = tables(list(table(result.get("modelUsage")).values()))
+    return total_tokens(tokens_of({_snake_case(n): v for n, v in each.items()}) for each in usages)
+
+
+def _snake_case(name: str) -> str:
+    return re.sub("(?=[A-Z])", "_", name).lower()
 
 
 def _tokens_by_message(said: list[Event]) -> Tokens | None:
     """The lines of one message each repeat its usage."""
     usages = {_id_of(event): table(_message(event).get("usage")) for event in said}
-    each = [tokens for usage in usages.values() if (tokens := tokens_of(usage))]
-    return sum(each, Tokens()) if each else None
+    return total_tokens(map(tokens_of, usages.values()))
 
 
 def _span_ms(path: list[Event]) -> float | None:

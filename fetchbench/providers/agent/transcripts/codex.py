@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.providers.agent.trajectory import Hit, Shown, Step, Tokens
+from fetchbench.providers.agent.trajectory import Shown, Step, Tokens, results_in, total_tokens
 from fetchbench.providers.agent.transcripts.mcp_tools import mcp_step
 from fetchbench.providers.agent.transcripts.transcript import ToolUse, Transcript, text_of
 from fetchbench.providers.failures import brief
-from fetchbench.providers.payloads import count, string, strings, table, tables
+from fetchbench.providers.payloads import count, string, strings, table
+from fetchbench.providers.reply import Result
 from fetchbench.store.records import Outcome
 
 _NOT_TOOLS = ("agent_message", "reasoning", "error", "")
@@ -36,7 +37,7 @@ def read(events: list[dict[str, Any]]) -> Transcript | None:
         uses=tuple(use for item in items if (use := _use(item))),
         shown=Shown(fetches=all(item.get("action") for item in searches)),
         lists_results=any(isinstance(item.get("results"), list) for item in searches),
-        tokens=sum(map(_tokens, usages), Tokens()) if any(usages) else None,
+        tokens=total_tokens(_tokens(usage) for usage in usages if usage),
     )
     turns = [kind for kind in kinds if kind.startswith("turn.")]
     if turns and turns[-1] == "turn.completed":
@@ -70,15 +71,12 @@ def _use(item: dict[str, Any]) -> ToolUse | None:
 def _web_step(item: dict[str, Any]) -> Step | None:
     action, query = table(item.get("action")), string(item.get("query")).strip()
     kind, page = action.get("type"), _PAGE_READ.fullmatch(query)
-    hits = tuple(
-        Hit(url=string(r.get("url")), title=string(r.get("title")), text=string(r.get("snippet")))
-        for r in tables(item.get("results"))
-    )
+    hits = results_in(item.get("results"), text="snippet")
     if kind in ("open_page", "find_in_page") or (page and kind != "search"):
         urls = strings([action.get("url") or (page and page[1])])
         if hits and hits[0].title == "Internal Error":
             return Step(kind="fetch", asked=urls, error=hits[0].title)
-        opened = tuple(hit for hit in hits[:1] if hit.url) or tuple(Hit(url=url) for url in urls)
+        opened = tuple(hit for hit in hits[:1] if hit.url) or tuple(Result(url=url) for url in urls)
         return Step(kind="fetch", asked=urls, hits=opened)
     queries = strings(action.get("queries")) or strings([action.get("query") or query])
     return Step(kind="search", asked=queries, hits=hits) if queries or kind == "search" else None

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from fetchbench.providers.agent.trajectory import Hit, Step
+from fetchbench.providers.agent.trajectory import Step
 from fetchbench.providers.citations import find_urls
 from fetchbench.providers.failures import brief
 from fetchbench.providers.mapping.paths import as_text
 from fetchbench.providers.payloads import parse_json, string, strings
+from fetchbench.providers.reply import Result
 
 _FETCHES = re.compile("fetch|crawl|scrape|extract|content|read|browse|open", re.IGNORECASE)
 # A page may hold anything, rules included, so a result begins only at a title above a URL.
@@ -50,7 +51,7 @@ def _search(asked: tuple[str, ...], text: str) -> Step:
         text = text.replace(f'"{query}"', "").replace(f": {query}", "")
     in_queries = set(find_urls(" ".join(asked)))
     urls = (url for url in dict.fromkeys(find_urls(text)) if url not in in_queries)
-    return Step(kind="search", asked=asked, hits=tuple(Hit(url=url) for url in urls), prose=text)
+    return Step(kind="search", asked=asked, hits=tuple(Result(url=url) for url in urls), prose=text)
 
 
 def _fetch(asked: tuple[str, ...], text: str) -> Step:
@@ -61,24 +62,24 @@ def _fetch(asked: tuple[str, ...], text: str) -> Step:
     if hits := _hits(text):
         return Step(kind="fetch", asked=asked, hits=hits)
     if len(asked) == 1:
-        return Step(kind="fetch", asked=asked, hits=(Hit(url=asked[0], text=text),))
+        return Step(kind="fetch", asked=asked, hits=(Result(url=asked[0], text=text),))
     got = (url for url in asked if not any(url in failure for failure in failures))
-    return Step(kind="fetch", asked=asked, hits=tuple(Hit(url=url) for url in got), prose=text)
+    return Step(kind="fetch", asked=asked, hits=tuple(Result(url=url) for url in got), prose=text)
 
 
-def _hits(text: str) -> tuple[Hit, ...]:
+def _hits(text: str) -> tuple[Result, ...]:
     return tuple(_in_json(parse_json(text.encode()))) or tuple(_in_lines(text))
 
 
-def _in_lines(text: str) -> Iterator[Hit]:
+def _in_lines(text: str) -> Iterator[Result]:
     heads = list(_RESULT.finditer(text))
     for head, end in zip(heads, [*(head.start() for head in heads[1:]), len(text)], strict=False):
         title, url, published = ("" if part in (None, "N/A") else part for part in head.groups())
         body = text[head.end() : end].strip().removesuffix("---").strip()
-        yield Hit(url=url, title=title, published=published, text=body)
+        yield Result(url=url, title=title, published=published, text=body)
 
 
-def _in_json(data: Any) -> Iterator[Hit]:
+def _in_json(data: Any) -> Iterator[Result]:
     """Each outermost object that has a URL, with all its other strings as its text."""
     pending = [data]
     while pending:
@@ -86,7 +87,7 @@ def _in_json(data: Any) -> Iterator[Hit]:
         if isinstance(item, dict) and (url := string(item.get("url") or item.get("link"))):
             dated = [name for name in item if name.lower().startswith("publish")]
             labels = ("url", "link", "title", "id", "score", "highlightScores", *dated)
-            yield Hit(
+            yield Result(
                 url=url,
                 title=string(item.get("title")),
                 published=string(item[dated[0]]) if dated else "",

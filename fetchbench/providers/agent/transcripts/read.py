@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from fetchbench.providers.agent.answers import conclude
+from fetchbench.providers.agent.answers import rollout_reply
 from fetchbench.providers.agent.spec import TranscribedSpec
 from fetchbench.providers.agent.trajectory import Shown, Trajectory, total_cost
 from fetchbench.providers.agent.transcripts import FORMATS, read_transcript
@@ -13,7 +13,7 @@ from fetchbench.providers.reply import Reply
 from fetchbench.store.records import HALTING, Exchange
 
 # These bring the agent nothing from outside, so any lane may have them.
-_HOUSEKEEPING = ("ToolSearch", "TodoWrite", "todo_list")
+_ALWAYS_ALLOWED = ("ToolSearch", "TodoWrite", "todo_list")
 
 
 def read_transcribed(spec: TranscribedSpec, exchanges: Sequence[Exchange], _: object) -> Reply:
@@ -25,12 +25,12 @@ def read_transcribed(spec: TranscribedSpec, exchanges: Sequence[Exchange], _: ob
         return Reply(outcome="setup", reason=_no_events(exchange))
     trajectory = _trajectory(spec, transcript)
     if transcript.outcome in HALTING:
-        return conclude(trajectory, transcript.outcome, transcript.reason)
+        return rollout_reply(trajectory, transcript.outcome, transcript.reason)
     if mismatch := next(_mismatches(spec, transcript), None):
-        return conclude(trajectory, "setup", f"a rollout was refused: {mismatch}")
+        return rollout_reply(trajectory, "setup", f"a rollout was refused: {mismatch}")
     if exchange.error:
-        return conclude(trajectory, "failed", exchange.detail)
-    return conclude(trajectory, transcript.outcome, transcript.reason)
+        return rollout_reply(trajectory, "failed", exchange.detail)
+    return rollout_reply(trajectory, transcript.outcome, transcript.reason)
 
 
 def _no_events(exchange: Exchange) -> str:
@@ -45,7 +45,7 @@ def _no_events(exchange: Exchange) -> str:
 
 
 def _mismatches(spec: TranscribedSpec, transcript: Transcript) -> Iterator[str]:
-    allowed = (*spec.tools, *spec.other_tools, *_HOUSEKEEPING)
+    allowed = (*spec.tools, *spec.other_tools, *_ALWAYS_ALLOWED)
     offered = transcript.offered
     if offered is not None and (absent := [t for t in spec.tools if not _matching(offered, [t])]):
         down = _named(transcript.servers_down)
@@ -72,7 +72,7 @@ def _named(names: Iterable[str]) -> str:
 
 def _trajectory(spec: TranscribedSpec, transcript: Transcript) -> Trajectory:
     steps = tuple(use.step for use in transcript.uses if use.step)
-    unread = {use.name for use in transcript.uses if not use.step} - set(_HOUSEKEEPING)
+    unread = {use.name for use in transcript.uses if not use.step} - set(_ALWAYS_ALLOWED)
     notes = {
         f"it also used {_named(unread)}, so not all that it read is known": unread,
         f"{transcript.damaged} of its events could not be read": transcript.damaged,

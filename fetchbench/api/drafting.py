@@ -22,7 +22,8 @@ from fetchbench.authoring.drafting.gate import Gate
 from fetchbench.authoring.drafting.job import Drafted, DraftingJob, DraftOptions
 from fetchbench.authoring.drafting.queries import AWAITS_A_PERSON, draft_from_queries
 from fetchbench.authoring.drafting.site import draft_from_site
-from fetchbench.authoring.editing import as_table, set_fields
+from fetchbench.authoring.editing import update_entries
+from fetchbench.authoring.entries import as_table
 from fetchbench.errors import InputError
 from fetchbench.model import Question, Reading, as_plain
 from fetchbench.providers.pages import PageReader
@@ -143,9 +144,10 @@ class DraftReview:
                 "No drafted question is in use. Draft some with --site, --feed or --queries."
             )
 
-    def prune(self, questions: Sequence[Question]) -> None:
-        """They stay in the key, so that drafting again does not bring them back."""
-        set_fields(self._paths, "question", {each.id: {"skip": "pruned"} for each in questions})
+    def prune(self, questions: Sequence[Question]) -> int:
+        """Gives how many were. They stay in the key, so that drafting again leaves them out."""
+        edits = [(question, replace(question, skip="pruned")) for question in questions]
+        return len(edits) - len(update_entries(self._paths, edits))
 
     def finish(self, draft: Question, source: str, quote: str, facts: Sequence[str]) -> None:
         """Put a draft to use with this passage and these facts, if the gate admits them."""
@@ -158,9 +160,8 @@ class DraftReview:
             draft, source=(source,), quote=(quote,), facts=read_facts(facts), skip=None
         )
         gate = Gate((), per_page=1)
-        if not (question := gate.admit(chosen, wait_for(read()))):
+        if not (question := gate.admit(chosen, wait_for(read()), replacing=draft)):
             [refusal] = gate.refusals
             raise InputError(f"Refused: {refusal.why} ({refusal.detail}).")
-        fields = ("source", "quote", "facts", "skip", "checked")
-        changes = {draft.id: {name: getattr(question, name) for name in fields}}
-        set_fields(self._paths, "question", changes)
+        if update_entries(self._paths, [(draft, question)]):
+            raise InputError("The draft was edited meanwhile, so it is left as it is.")

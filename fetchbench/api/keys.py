@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from fetchbench.api.results import stored_run
 from fetchbench.authoring import lint
-from fetchbench.authoring.editing import append_entries
+from fetchbench.authoring.editing import append_entries, key_file
 from fetchbench.authoring.importing import Imported, ImportOptions, import_questions
 from fetchbench.authoring.importing.rows import save_csv
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.authoring.mining import Mined, mine_transcripts
-from fetchbench.authoring.naming import key_file
 from fetchbench.authoring.schemas import schemas
 from fetchbench.config.files import check_output, replace_file
 from fetchbench.errors import InputError, RunError

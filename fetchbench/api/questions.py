@@ -8,10 +8,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetchbench.api.blocking import wait_for
-from fetchbench.authoring.editing import append_entries, render, set_fields
+from fetchbench.authoring.editing import append_entries, key_file, update_entries
+from fetchbench.authoring.entries import render
 from fetchbench.authoring.importing.sheet import read_listed
-from fetchbench.authoring.naming import gist, key_file, new_id, require_ids
-from fetchbench.authoring.passages import candidate_facts, find_passages, other_passages, with_quote
+from fetchbench.authoring.naming import gist, new_id, require_ids
+from fetchbench.authoring.passages import (
+    candidate_facts,
+    check_source_url,
+    find_passages,
+    other_passages,
+    with_quote,
+)
 from fetchbench.authoring.upkeep import Proposal, propose
 from fetchbench.authoring.weakness import question_weaknesses
 from fetchbench.errors import InputError
@@ -19,7 +26,7 @@ from fetchbench.match.verdict import judge
 from fetchbench.model import Fact, Question, Reading, Verdict
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.verify import Verification, verify
-from fetchbench.urls import comparable, is_web_url, without_fragment
+from fetchbench.urls import comparable, without_fragment
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import read_question
 
@@ -118,18 +125,17 @@ def quote_questions(
     """Those named, or else all that lack a quote. Passage 1 is the one most like the question."""
     usable = [q for q in workspace.questions if q.source and not (q.skip or q.derived)]
     require_ids(ids, usable, "No question in use with a source has the id")
-    bare = tuple(replace(q, quote=()) for q in usable if (q.id in ids if ids else not q.quote))
+    wanted = [q for q in usable if (q.id in ids if ids else not q.quote)]
+    bare = tuple(replace(question, quote=()) for question in wanted)
     verified = wait_for(verify(replace(workspace, questions=bare), progress))
     outcomes = {
         question.id: _quoted(question, verdict, verified, pick)
         for question, verdict in zip(bare, verified.verdicts, strict=True)
     }
-    changes = {
-        question.id: {"quote": question.quote, "checked": question.checked}
-        for question, problem, _ in outcomes.values()
-        if not (problem or dry_run)
-    }
-    for id in set_fields(workspace.key_files, "question", changes, seen=workspace.questions):
+    edits = [
+        (q, outcomes[q.id].question) for q in wanted if not (dry_run or outcomes[q.id].problem)
+    ]
+    for id in update_entries(workspace.key_files, edits):
         outcomes[id] = Quoted(outcomes[id].question, f"It was {_EDITED}")
     return list(outcomes.values())
 
@@ -148,34 +154,35 @@ def update_key(
     a warning, only for a question in `accepted`.
     """
     require_ids(accepted, workspace.questions, "No question in the key has the id")
-    changes: dict[str, dict[str, object]] = {}
-    verdicts, warnings, today = [], [], verified.checked_at.date()
+    edits, verdicts, warnings, today = [], [], [], verified.checked_at.date()
     try:
         for question, verdict in zip(workspace.questions, verified.verdicts, strict=True):
             was_read = verdict.verdict not in ("skipped", "unverified")
             readings = _readings(question, verified) if was_read else []
-            proposal = propose(question, verdict, readings, today)
-            warnings += [
-                f"{question.id}: {w}" for w in _left_to_do(question, verdict, readings, proposal)
-            ]
-            if proposal and decide(
-                proposal, question.id in accepted or (rewordings and proposal.is_rewording)
+            proposal, revised = propose(question, verdict, readings, today), question
+            to_do = _left_to_do(question, verdict, readings, proposal)
+            warnings += [f"{question.id}: {each}" for each in to_do]
+            taken = question.id in accepted or bool(
+                rewordings and proposal and proposal.is_rewording
+            )
+            if proposal and decide(proposal, taken):
+                revised, verdict = proposal.revised, judge(proposal.revised, readings, today)
+            if (
+                is_stamped := verdict.graded
+                and verdict.verdict != "manual"
+                and not verdict.warnings
             ):
-                revised = proposal.revised
-                verdict = judge(revised, readings, today)
-                changes[question.id] = {"quote": revised.quote}
-                if proposal.changed:
-                    changes[question.id] |= {"facts": revised.facts, "stale": revised.stale}
-            if verdict.graded and verdict.verdict != "manual" and not verdict.warnings:
-                changes.setdefault(question.id, {})["checked"] = verified.checked_at
+                revised = replace(revised, checked=verified.checked_at)
+            if is_stamped or revised != question:
+                edits.append((question, revised))
             verdicts.append(verdict)
     finally:  # answers given before Ctrl-C are kept
-        edited = set_fields(workspace.key_files, "question", changes, seen=workspace.questions)
-    written = [fields for id, fields in changes.items() if id not in edited]
+        edited = update_entries(workspace.key_files, edits)
+    written = [(old, new) for old, new in edits if old.id not in edited]
     return UpdatedKey(
         replace(verified, verdicts=tuple(verdicts)),
-        stamped=sum("checked" in fields for fields in written),
-        revised=sum("quote" in fields for fields in written),
+        stamped=sum(new.checked == verified.checked_at for _, new in written),
+        revised=sum(replace(new, checked=old.checked) != old for old, new in written),
         warnings=[*warnings, *(f"{id}: {_EDITED}" for id in edited)],
     )
 
@@ -196,8 +203,7 @@ def read_facts(texts: Sequence[str]) -> tuple[Fact, ...]:
 
 def _read_source(workspace: Workspace, url: str, sought: Sequence[str]) -> Verification:
     """Read a page as `verify` will, in a browser if only scripts bring what is sought."""
-    if not is_web_url(url):
-        raise InputError(f'"{url}" is not a URL. Give a whole one, starting with https://.')
+    check_source_url(url)
     probe = Question(id="-", question="-", source=(url,), facts=tuple(Fact((s,)) for s in sought))
     verified = wait_for(verify(replace(workspace, questions=(probe,))))
     [verdict] = verified.verdicts

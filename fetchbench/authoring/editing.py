@@ -4,63 +4,51 @@ Each edit reads the file afresh under a lock. Only the entries that change pass 
 The result is read back with tomllib, and replaces the file only if it says what was meant.
 """
 
-import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from fetchbench.authoring.naming import gist, unused_id
-from fetchbench.config.files import SavedText, locked, read_saved, replace_file
+from fetchbench.authoring.entries import (
+    Kind,
+    as_table,
+    escape,
+    kind_of,
+    laid_out,
+    render,
+    toml_value,
+)
+from fetchbench.authoring.naming import gist, printable, unused_id
+from fetchbench.config.files import SavedText, check_output, locked, read_saved, replace_file
 from fetchbench.config.positions import Layout, has_comment
 from fetchbench.config.toml import parse_toml, read_toml
+from fetchbench.config.variables import map_strings
 from fetchbench.errors import InputError
-from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.model import Question, TruthPage
+from fetchbench.urls import without_login
 from fetchbench.wording import display_path
+from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
 
-Kind = Literal["question", "page"]
 Entry = TypeVar("Entry", bound=Question | TruthPage)
 
-_LINE_WIDTH = 100
-_LONE_IF_SINGLE = ("source", "quote")
-_NOT_VERIFIED = ("checked", "class", "note", "public", "tags")
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
-_UNSAFE = re.compile('["\\\\\0-\x1f\x7f-\x9f\u2028\u2029\ufeff]')
-_fields_of = cache(msgspec.structs.fields)
+_NOT_VERIFIED = dict.fromkeys(("checked", "class", "note", "public", "tags"))
 
 
-def as_table(entry: Question | TruthPage) -> Table:
-    """An entry as a person would write it: short forms, and no field that has its default."""
-    return {
-        field.encode_name: _written(field.name, getattr(entry, field.name))
-        for field in _fields_of(type(entry))
-        if getattr(entry, field.name) != field.default
-    }
-
-
-def toml_value(value: object) -> str:
-    if isinstance(value, str):
-        if "\\" in value and re.fullmatch(r"[ -&(-~]+", value):  # plain ASCII, with no apostrophe
-            return f"'{value}'"
-        return '"' + _UNSAFE.sub(lambda hit: _ESCAPES.get(hit[0]) or _escape(hit[0]), value) + '"'
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{k} = {toml_value(v)}' for k, v in value.items())} }}"
-    if isinstance(value, date):
-        return value.isoformat().replace("+00:00", "Z")
-    return str(value).lower()
-
-
-def render(entry: Question | TruthPage) -> str:
-    lines = [f"{name} = {_laid_out(name, value)}" for name, value in as_table(entry).items()]
-    return "\n".join([f"[[{_kind(entry)}]]", *lines, ""])
+def key_file(workspace: Workspace, name: Path | None) -> Path:
+    """Where new questions go. A bare name is a file in keys/."""
+    if name is None and len(workspace.key_files) == 1:
+        return workspace.key_files[0]
+    name = name or Path("key")
+    if name.suffix.lower() != ".toml":
+        name = name.with_name(f"{name.name}.toml")
+    in_keys = name.parent in (Path(), Path("keys"))
+    path = workspace.root / "keys" / name.name if in_keys else name
+    check_output(path, workspace.root, is_key=True)
+    return path
 
 
 def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> list[Entry]:
@@ -71,7 +59,7 @@ def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> l
     """
     if not entries:
         return []
-    kind = _kind(entries[0])
+    kind = kind_of(entries[0])
     with locked(path):
         saved = read_saved(path) if path.exists() else SavedText()
         document, text = parse_toml(saved.text, path), saved.text
@@ -87,7 +75,7 @@ def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> l
             _read_entry(path, kind, table)
         if kind in document and not Layout(text, kind).blocks:
             text = _with_headers(text, kind)
-        heading = "".join(f"# {_printable(line)}\n" for line in comment.splitlines())
+        heading = "".join(f"# {printable(line)}\n" for line in comment.splitlines())
         parts = [text.rstrip("\n") + "\n" if text.strip() else "", heading]
         if added:
             text = "\n".join([*filter(None, parts), *map(render, added)])
@@ -95,42 +83,43 @@ def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> l
     return added
 
 
-def set_fields(
-    paths: Iterable[Path],
-    kind: Kind,
-    changes: Mapping[str, Mapping[str, object]],
-    seen: Iterable[Question | TruthPage] = (),
-) -> list[str]:
-    """Set fields of the entries with these ids, in whichever of the files each one stands.
+def update_entries(paths: Iterable[Path], edits: Iterable[tuple[Entry, Entry]]) -> list[str]:
+    """Each edit is an entry as it was read, and as it should be. Only what differs is written.
 
-    Values are the model's: text, dates, Facts, or sequences of them. None removes a field.
-    `seen` are the entries as they were verified. One that has since been edited or removed is
-    left alone, and its id is returned.
+    An entry that has been edited or removed since it was read is left alone, and its id returned.
     """
-    verified = {entry.id: entry for entry in seen}
-    pending = dict(changes)
+    pending = {old.id: (old, new) for old, new in edits}
     for path in paths:
         if not pending or not path.exists():
             continue
+        kind = kind_of(next(iter(pending.values()))[0])
         with locked(path):
             saved = read_saved(path)
             tables = entry_tables(parse_toml(saved.text, path), kind)
-            edits = {
-                n: pending.pop(id_of(table))
+            changes = {
+                n: _changes(*pending.pop(id))
                 for n, table in enumerate(tables)
-                if id_of(table) in pending and not _differs(table, verified.get(id_of(table)))
+                if (id := id_of(table)) in pending and _is_still(table, pending[id][0])
             }
-            if edits:
-                _save(path, saved, _edit(path, saved.text, kind, tables, edits), kind, tables)
+            if changes:
+                _save(path, saved, _edit(path, saved.text, kind, tables, changes), kind, tables)
     return list(pending)
 
 
-def _differs(table: Table, seen: Question | TruthPage | None) -> bool:
-    if seen is None:
-        return False
+def _changes(old: Entry, new: Entry) -> Table:
+    """None removes a field."""
+    before, after = as_table(old), as_table(new)
+    return {name: after.get(name) for name in after | before if after.get(name) != before.get(name)}
+
+
+def _is_still(table: Table, seen: Question | TruthPage) -> bool:
+    """Apart from what no source bears on, and from logins, which a loaded workspace leaves out."""
+
+    def verified(entry: Question | TruthPage) -> object:
+        return map_strings(as_table(entry) | _NOT_VERIFIED, without_login)
+
     now = read_question(table) if isinstance(seen, Question) else read_page(table)
-    ignored = dict.fromkeys(_NOT_VERIFIED)
-    return isinstance(now, list) or as_table(now) | ignored != as_table(seen) | ignored
+    return not isinstance(now, list) and verified(now) == verified(seen)
 
 
 def _tables_beside(path: Path, kind: Kind) -> list[Table]:
@@ -170,7 +159,7 @@ def _edit(
     text: str,
     kind: Kind,
     tables: list[Table],
-    edits: Mapping[int, Mapping[str, object]],
+    edits: Mapping[int, Table],
 ) -> str:
     """Give the edited text, and bring `tables` up to date as a check on it."""
     import tomlkit
@@ -187,7 +176,7 @@ def _edit(
             before = as_table(_read_entry(path, kind, tables[index]))
             for name, value in edits[index].items():
                 target = entry_tables(document, kind)[position]
-                _set(target, name, before.get(name), _written(name, value))
+                _set(target, name, before.get(name), value)
                 tables[index].pop(name, None)
                 if name in target:
                     tables[index][name] = target.unwrap()[name]
@@ -214,14 +203,14 @@ def _set(table: Any, name: str, old: object, new: object) -> None:
         while len(array) > len(news):
             del array[-1]
     elif new != old:
-        table[name] = tomlkit.value(_laid_out(name, new))
+        table[name] = tomlkit.value(laid_out(name, new))
 
 
 def _save(path: Path, saved: SavedText, text: str, kind: Kind, expected: list[Table]) -> None:
     if text == saved.text:
         return
     if saved.encoding == "cp1252":
-        text = "".join(c if c.encode("cp1252", "ignore") else _escape(c) for c in text)
+        text = "".join(c if c.encode("cp1252", "ignore") else escape(c) for c in text)
     try:
         intact = entry_tables(tomllib.loads(text), kind) == expected
         data = saved.encode(text)
@@ -246,40 +235,7 @@ def _read_entry(path: Path, kind: Kind, table: Table) -> Question | TruthPage:
     return entry
 
 
-def _written(name: str, value: object) -> object:
-    if isinstance(value, Fact):
-        fact: Table = {"regex": value.regex} if value.regex else {"any": list(value.any)}
-        if len(value.any) == 1:
-            fact = {"text": value.any[0]}
-        if value.near:
-            return fact | {"near": list(value.near) if len(value.near) > 1 else value.near[0]}
-        return fact.get("text", fact)
-    if isinstance(value, tuple | list):
-        items = [_written("", item) for item in value]
-        return items[0] if len(items) == 1 and name in _LONE_IF_SINGLE else items
-    return value
-
-
-def _laid_out(name: str, value: object) -> str:
-    line = toml_value(value)
-    if isinstance(value, list) and len(value) > 1 and len(f"{name} = {line}") > _LINE_WIDTH:
-        return "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
-    return line
-
-
 def _listed(value: object) -> list[object]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
-
-
-def _kind(entry: Question | TruthPage) -> Kind:
-    return "question" if isinstance(entry, Question) else "page"
-
-
-def _escape(character: str) -> str:
-    return f"\\u{ord(character):04X}" if ord(character) < 0x10000 else f"\\U{ord(character):08X}"
-
-
-def _printable(line: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in line)

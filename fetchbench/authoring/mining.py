@@ -11,7 +11,7 @@ from typing import Any
 import re2
 from msgspec import Struct, field
 
-from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id
+from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id, printable
 from fetchbench.config.files import read_bytes
 from fetchbench.errors import InputError
 from fetchbench.model import Question
@@ -113,18 +113,13 @@ def _searches(uses: Sequence[ToolUse]) -> list[tuple[str, list[str]]]:
     for place, use in enumerate(uses):
         if use.step and _is_search(use, of_web=True):
             latest, latest_at = [], place
-            searches += [(query, latest) for query in map(_tidied, use.step.asked) if _words(query)]
+            searches += [(query, latest) for query in map(_masked, use.step.asked) if _words(query)]
             returned_by |= {comparable(hit.url): latest for hit in use.step.hits}
         elif use.step and use.step.kind == "fetch":
             for url in (hit.url for hit in use.step.hits if is_web_url(hit.url)):
                 nearby = latest if place - latest_at <= _FOLLOWS_WITHIN else []
-                returned_by.get(comparable(url), nearby).append(_tidied(url))
+                returned_by.get(comparable(url), nearby).append(_masked(url))
     return searches
-
-
-def _tidied(text: str) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return _without_secrets(" ".join(printable.split()))
 
 
 def _words(query: str) -> frozenset[str]:
@@ -184,7 +179,8 @@ def _draft(search: _Search, taken: set[str]) -> MinedQuestion:
     return MinedQuestion(question, times, tuple(pages), flags)
 
 
-def _without_secrets(text: str) -> str:
+def _masked(text: str) -> str:
+    text = printable(text)
     for pattern in _patterns()["secrets"].values():
         text = pattern.sub(lambda found: "".join(filter(None, found.groups()[:1])) + _MASK, text)
     return text

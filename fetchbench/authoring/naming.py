@@ -4,13 +4,10 @@ import re
 import unicodedata
 from collections.abc import Container, Sequence
 from itertools import count
-from pathlib import Path
 
-from fetchbench.config.files import check_output
 from fetchbench.errors import InputError
 from fetchbench.model import Question, TruthPage
 from fetchbench.wording import did_you_mean
-from fetchbench.workspace import Workspace
 
 _ID_WORDS = 5
 _LONGEST_ID = 48
@@ -35,6 +32,11 @@ def telling_words(text: str) -> list[str]:
     return [word for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS]
 
 
+def printable(text: str) -> str:
+    """On one line, with a single space for each run of blanks and control characters."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def new_id(question: str, taken: Container[str]) -> str:
     """A readable id made of the question's first telling words."""
     words = telling_words(question)
@@ -53,16 +55,3 @@ def require_ids(ids: Sequence[str], entries: Sequence[Question | TruthPage], lac
     some = f" The ids begin: {', '.join(known[:5])}." if known else ""
     if unknown := [id for id in ids if id not in known]:
         raise InputError(*(f'{lack} "{id}".{did_you_mean(id, known) or some}' for id in unknown))
-
-
-def key_file(workspace: Workspace, name: Path | None) -> Path:
-    """Where new questions go. A bare name is a file in keys/."""
-    if name is None and len(workspace.key_files) == 1:
-        return workspace.key_files[0]
-    name = name or Path("key")
-    if name.suffix.lower() != ".toml":
-        name = name.with_name(f"{name.name}.toml")
-    in_keys = name.parent in (Path(), Path("keys"))
-    path = workspace.root / "keys" / name.name if in_keys else name
-    check_output(path, workspace.root, is_key=True)
-    return path

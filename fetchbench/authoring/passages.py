@@ -14,6 +14,7 @@ from fetchbench.match import Haystack, values_in
 from fetchbench.match.quotes import SENTENCE_GAP
 from fetchbench.match.verdict import judge, page_haystack
 from fetchbench.model import Document, Fact, Question, Reading
+from fetchbench.urls import is_web_url, login_of
 
 _REACH = 300  # characters that a quote may run to on each side of what was found
 _FEWEST_WORDS = 6  # a shorter passage, such as a table cell, takes in its neighbours
@@ -23,6 +24,16 @@ _NEAR_ENOUGH = 70  # of rapidfuzz's 100
 _WORD = re.compile(r"[^\W\d]\w{3,}")
 _BARE_NUMBER = re.compile(r"(?!(19|20)\d\d$)[\d,]+(\.\d+)?")
 _UNIT = re.compile(r"[ -]?([a-z]+|[kKMGTP]i?[Bb])\b")
+
+
+def check_source_url(url: str) -> None:
+    if not is_web_url(url):
+        raise InputError(f'"{url}" is not a URL. Give a whole one, starting with https://.')
+    if login_of(url):
+        raise InputError(
+            "The address holds a login, which would be written to the key. Give it without one, "
+            "and the login in an entry under [mirrors] in bench.toml."
+        )
 
 
 def passages_with(fact: Fact, documents: Iterable[Document], question: str = "") -> list[str]:

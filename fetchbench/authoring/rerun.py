@@ -15,7 +15,7 @@ import msgspec
 import tomlkit
 from msgspec import Struct
 
-from fetchbench.authoring.editing import render
+from fetchbench.authoring.entries import render
 from fetchbench.config.secrets import Secrets
 from fetchbench.config.secrets.literals import names_a_credential
 from fetchbench.config.variables import settle_variables, variables_of

@@ -67,22 +67,8 @@ def test_a_script_gets_the_passage_most_like_the_question(bench, url):
 
 def test_options_decide_everything(bench, url):
     facts = ["--fact", "$12", "--fact", '{ any = ["14 days", "two weeks"] }', "--stale", "$10"]
-    bench(
-        "key",
-        "add",
-        url,
-        "--find",
-        "$12",
-        "--pick",
-        2,
-        "-q",
-        "Q?",
-        "--id",
-        "x",
-        "-o",
-        "new",
-        *facts,
-    )
+    options = ["--pick", 2, "-q", "Q?", "--id", "x", "-o", "new"]
+    bench("key", "add", url, "--find", "$12", *options, *facts)
     [added] = questions(bench)
     assert (added.id, added.quote, added.stale) == ("x", (DONGLE, TEAM), (Fact(("$10",)),))
     assert (bench.root / "keys" / "new.toml").exists()
@@ -108,6 +94,13 @@ def test_nothing_is_added_that_would_not_hold(bench, url, arguments, message):
     bench.write([question("old", url, "$12")])
     assert message in bench("key", "add", url, "-q", "Q?", *arguments, exit=2).stderr
     assert len(questions(bench)) == 1
+
+
+def test_a_login_is_neither_written_nor_shown(bench, url):
+    private = url.replace("://", "://ann:hunter2@")
+    said = bench("key", "add", private, "--find", "$12", "-q", "Q?", exit=2).output
+    assert "[mirrors]" in said and "hunter2" not in said
+    assert questions(bench) == ()
 
 
 def test_quote_fills_what_it_can_and_says_why_not(bench, url, server):

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from fetchbench.authoring.editing import append_entries, set_fields
+from fetchbench.authoring.editing import append_entries, update_entries
 from fetchbench.config.files import replace_file
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, TruthPage
@@ -42,13 +43,18 @@ def key(tmp_path):
     return path
 
 
+def edit(path, id, **fields):
+    [old] = [question for question in load_questions([path]) if question.id == id]
+    assert update_entries([path], [(old, replace(old, **fields))]) == []
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_only_the_edited_values_change(key, encoding, newline):
     key.write_bytes(KEY.replace("\n", newline).encode(encoding))
     facts = (Fact(("$12",)), Fact(("14 days",)))
-    changes = {"a": {"facts": facts, "stale": [Fact(("$10",))]}, "b": {"checked": NOON}}
-    set_fields([key], "question", changes)
+    edit(key, "a", facts=facts, stale=(Fact(("$10",)),))
+    edit(key, "b", checked=NOON)
     expected = (
         KEY.replace('"$10",', '"$12",')
         .replace("trial\n]\n", 'trial\n]\nstale = ["$10"]\n')
@@ -58,13 +64,13 @@ def test_only_the_edited_values_change(key, encoding, newline):
 
 
 def test_none_removes_a_field(key):
-    set_fields([key], "question", {"b": {"checked": None}})
+    edit(key, "b", checked=None)
     assert load_questions([key])[1].checked is None
 
 
 def test_text_that_the_encoding_lacks_is_escaped(key):
     key.write_bytes(KEY.encode("cp1252"))
-    set_fields([key], "question", {"a": {"quote": ["月額 😀"]}})
+    edit(key, "a", quote=["月額 😀"])
     assert load_questions([key])[0].quote == ("月額 😀",)
     assert b"caf\xe9" in key.read_bytes()
 
@@ -80,7 +86,7 @@ def test_text_that_the_encoding_lacks_is_escaped(key):
 )
 def test_other_toml_spellings_can_be_edited(key, text):
     key.write_text(text, encoding="utf-8")
-    set_fields([key], "question", {"a": {"checked": NOON, "facts": [Fact(("y",))]}})
+    edit(key, "a", checked=NOON, facts=[Fact(("y",))])
     assert load_questions([key]) == (
         Question(id="a", question="Q?", facts=(Fact(("y",)),), checked=NOON),
     )
@@ -88,7 +94,7 @@ def test_other_toml_spellings_can_be_edited(key, text):
 
 def test_an_edit_that_would_break_the_key_changes_nothing(key):
     with pytest.raises(InputError, match="is missing or empty"):
-        set_fields([key], "question", {"a": {"facts": None}})
+        edit(key, "a", facts=())
     assert key.read_bytes() == KEY.encode()
 
 
@@ -106,8 +112,7 @@ def test_an_edit_that_would_break_the_key_changes_nothing(key):
 def test_only_what_was_verified_is_stamped(key, old, new, left_alone):
     seen = load_questions([key])
     key.write_bytes(KEY.replace(old, new).encode())
-    stamps = {"a": {"checked": NOON}, "b": {"checked": NOON}}
-    assert set_fields([key], "question", stamps, seen) == left_alone
+    assert update_entries([key], [(q, replace(q, checked=NOON)) for q in seen]) == left_alone
     assert [q.checked for q in load_questions([key])] == [None if left_alone else NOON, NOON]
 
 
@@ -125,7 +130,7 @@ def test_edits_at_once_lose_nothing_and_repeat_nothing(tmp_path):
 
 def test_a_big_endian_key_stays_so(key):
     key.write_bytes(f"\ufeff{KEY}".encode("utf-16-be"))
-    set_fields([key], "question", {"b": {"checked": NOON}})
+    edit(key, "b", checked=NOON)
     expected = KEY.replace("2020-01-01", "2026-11-07T12:00:00Z")
     assert key.read_bytes() == f"\ufeff{expected}".encode("utf-16-be")
 
@@ -143,7 +148,7 @@ def test_a_failed_write_leaves_the_file_and_no_litter(key, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
-        set_fields([key], "question", {"a": {"checked": NOON}})
+        edit(key, "a", checked=NOON)
     assert key.read_bytes() == KEY.encode()
     assert list(key.parent.iterdir()) == [key]
 
@@ -153,7 +158,7 @@ def test_links_and_permissions_survive(key):
     key.chmod(0o640)
     link = key.with_name("link.toml")
     link.symlink_to(key)
-    set_fields([link], "question", {"a": {"checked": NOON}})
+    edit(link, "a", checked=NOON)
     assert link.is_symlink()
     assert key.stat().st_mode & 0o777 == 0o640
     assert load_questions([key])[0].checked == NOON
@@ -181,6 +186,6 @@ def test_appending_makes_the_file(tmp_path):
 def test_any_text_reads_back(tmp_path_factory, middle):
     path, text = tmp_path_factory.mktemp("key") / "key.toml", f"<{middle}>"
     append_entries(path, [Question(id="a", question=text, facts=(Fact((text,), near=(text,)),))])
-    set_fields([path], "question", {"a": {"quote": [text, "and"]}})
+    edit(path, "a", quote=[text, "and"])
     [read] = load_questions([path])
     assert (read.question, read.facts[0].near, read.quote) == (text, (text,), (text, "and"))

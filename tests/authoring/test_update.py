@@ -56,6 +56,15 @@ def test_an_accepted_value_moves_the_old_one_to_stale(bench):
     assert document["questions"][0]["verdict"] == "exact"
 
 
+def test_a_source_with_a_login_is_stamped_and_keeps_it(bench, server):
+    url = server.add("/private", f"<p>{PRICE}").replace("://", "://ann:hunter2@")
+    bench.write([question("price", url, "$12")])
+    bench("key", "quote")
+    assert "1 stamped" in bench("verify", "--update").stderr
+    assert key(bench)["price"].quote == (PRICE,)
+    assert url in (bench.root / "keys/key.toml").read_text(encoding="utf-8")
+
+
 def test_answers_given_before_an_interruption_are_kept(bench, monkeypatch):
     monkeypatch.setattr(key_update, "can_ask", lambda: True)
     bench("verify", "--update", input="y\n", exit=1)

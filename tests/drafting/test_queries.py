@@ -1,9 +1,11 @@
 """`key draft --queries` and `--model`, against scripted search providers and a scripted model."""
 
 import json
+from decimal import Decimal
 
 import pytest
 
+from fetchbench import draft_key
 from tests.drafting.sites import is_sound, page, serve_site, written
 from tests.workspaces import results, search_provider, unwrapped
 
@@ -162,6 +164,20 @@ def test_mined_drafts_are_finished_in_place_and_sensitive_ones_are_not_sent(benc
         None,
     )
     assert [request.json["query"] for request in server.hits("/one")] == [QUERY]
+
+
+def test_a_finished_draft_takes_the_class_and_keeps_its_other_fields(bench, web):
+    own = {"id": "m", "question": QUERY, "public": True, "library": "harbor", "stale": ["30 days"]}
+    path = bench.save("keys/mined.toml", {"question": [own | {"skip": "draft"}]})
+    bench("key", "draft", "--queries", path, "--model", "lane", "--class", "limits")
+    [entry] = written(bench, "mined")
+    assert entry.items() >= (own | {"class": "limits", "facts": ["45 days"]}).items()
+
+
+def test_the_cap_may_be_a_decimal(bench, web):
+    queries = web.arguments(*(f"{QUERY} {n}" for n in "abcdef"))[-1]
+    summary = draft_key(bench.root, queries=queries, per_page=9, max_cost=Decimal("0.05"))
+    assert (summary["added"], summary["complete"]) == (2, False)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions, signature
 
+from fetchbench.authoring.naming import printable
 from fetchbench.errors import InputError
 from fetchbench.text.extract import decode
 from fetchbench.workspace.feeds import FeedSpec
@@ -77,7 +78,7 @@ def fill(template: str, item: Mapping[str, Any]) -> str:
 
     def value(found: re.Match[str]) -> str:
         result = _search(found[1], item)
-        text = " ".join("".join(c if c.isprintable() else " " for c in str(result)).split())
+        text = printable(str(result))
         if result is None or isinstance(result, list | dict | bool) or not text:
             raise KeyError(found[0])
         return text

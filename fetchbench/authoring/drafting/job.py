@@ -4,13 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from fetchbench.authoring.drafting.gate import Gate, Reason, Refusal
-from fetchbench.authoring.editing import append_entries, set_fields
+from fetchbench.authoring.editing import append_entries, key_file, update_entries
 from fetchbench.authoring.importing.rows import check_new_csv, save_csv
 from fetchbench.authoring.importing.sheet import write_csv
-from fetchbench.authoring.naming import key_file
 from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.record.progress import Progress
@@ -113,8 +111,8 @@ class DraftingJob:
         added = [question for question in unsaved if question.id not in self.existing]
         updated = [question for question in unsaved if question.id in self.existing]
         if updated and not self.options.dry_run:
-            changes = {new.id: _changes(self.existing[new.id], new) for new in updated}
-            edited = set_fields(self._key_files, "question", changes, self.existing.values())
+            edits = [(self.existing[new.id], new) for new in updated]
+            edited = update_entries(self._key_files, edits)
             updated = [question for question in updated if question.id not in edited]
         if added and not self.options.dry_run:
             if self.options.sheet:
@@ -123,8 +121,3 @@ class DraftingJob:
                 added = append_entries(self._key, added)
         self.result.added += added
         self.result.updated += updated
-
-
-def _changes(old: Question, new: Question) -> dict[str, object]:
-    before = asdict(old)
-    return {name: value or None for name, value in asdict(new).items() if value != before[name]}

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetchbench.authoring.drafting.job import DraftingJob, Estimate
+from fetchbench.authoring.naming import printable
 from fetchbench.errors import InputError
 from fetchbench.model import Fact
 from fetchbench.providers.agent.spec import NONE, ApiLaneSpec, CommandLaneSpec
@@ -210,12 +211,8 @@ def _suggestion(found: Mapping[str, Any]) -> Suggestion | None:
     texts = [found.get("question") or "", found.get("source") or "", quote, *facts]
     if not all(isinstance(text, str) for text in texts):
         return None
-    question, source, quote, *facts = (_printable(str(text)) for text in texts)
+    question, source, quote, *facts = (printable(str(text)) for text in texts)
     # With an omission, a quote could be stitched together from scraps of the page.
     if not (quote and all(facts) and 0 < len(facts) <= _MOST_FACTS) or _OMISSION.search(quote):
         return None
     return Suggestion(question, source, quote, tuple(Fact((f,)) for f in dict.fromkeys(facts)))
-
-
-def _printable(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

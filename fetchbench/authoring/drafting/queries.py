@@ -116,7 +116,7 @@ def _still_open(job: DraftingJob, queries: Sequence[Question]) -> list[Question]
         elif is_done or is_known or gist(query.question) in chosen:
             job.gate.refuse(query.question, "duplicate")
         else:
-            chosen[gist(query.question)] = draft or replace(query, id="", skip=None)
+            chosen[gist(query.question)] = draft or replace(query, id="")
     open_ = list(chosen.values())
     if (limit := job.options.limit) and limit < len(open_):
         places = random.Random(job.options.seed).sample(range(len(open_)), limit)
@@ -203,10 +203,10 @@ class _Pooling:
 
     def _entry(self, query: Question, tag: str, surfaced: str) -> Question:
         note = re.sub(r" ?Surfaced.*", "", query.note or "")
-        return Question(
-            id=query.id,
+        return replace(
+            query,
             class_=self._job.options.class_ or query.class_,
-            question=query.question,
+            skip=None,
             tags=(*(t for t in query.tags if not t.startswith("drafted:")), tag),
             note=f"{note} {surfaced}".strip(),
         )

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from fetchbench.authoring.editing import as_table, toml_value
+from fetchbench.authoring.entries import as_table, toml_value
 from fetchbench.authoring.importing.rows import SheetRow
 from fetchbench.authoring.importing.workbook import Converted, LinkedText
 from fetchbench.config.fields import Mistake

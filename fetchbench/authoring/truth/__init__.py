@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetchbench.authoring.editing import set_fields
+from fetchbench.authoring.editing import update_entries
 from fetchbench.authoring.truth.phrases import propose_phrases
 from fetchbench.match import Haystack
 from fetchbench.model import TruthPage
@@ -56,9 +56,8 @@ async def settle_truth(
     else:
         folder /= _FAILED
     keep_evidence(folder, render)
-    changes = {page.id: {"phrases": result.phrases or None, "checked": result.checked}}
-    is_news = (result.phrases, result.checked) != (page.phrases, page.checked)
-    if is_news and set_fields(workspace.page_files, "page", changes, seen=[page]):
+    updated = replace(page, phrases=result.phrases, checked=result.checked)
+    if updated != page and update_entries(workspace.page_files, [(page, updated)]):
         warning = "its entry was edited meanwhile, and was left as it is. Run `truth` again"
         result = replace(result, checked=None, warnings=(*result.warnings, warning))
     return replace(result, evidence=folder.relative_to(workspace.root).as_posix())

@@ -22,9 +22,7 @@ def skim(review: DraftReview) -> None:
     pruned = finished = 0
     with suppress(click.Abort):  # q, Ctrl-C, or the end of the input
         for start in range(0, len(ready), _SCREENFUL):
-            unwanted = _unwanted(ready[start : start + _SCREENFUL], start, len(ready))
-            review.prune(unwanted)
-            pruned += len(unwanted)
+            pruned += review.prune(_unwanted(ready[start : start + _SCREENFUL], start, len(ready)))
         for draft in waiting:
             finished += _finish(review, draft)
     said = f"Pruned {counted(pruned, 'question')}. Each stays in its file, with `skip` set."

@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -16,10 +15,10 @@ from fetchbench.authoring.drafting.site.outline import outline
 from fetchbench.authoring.drafting.site.product import product_of, without_version
 from fetchbench.authoring.drafting.site.prose import draft_from_prose
 from fetchbench.authoring.naming import gist, new_id, telling_words
+from fetchbench.authoring.passages import check_source_url
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.providers.pages import PageReader
-from fetchbench.urls import is_web_url
 from fetchbench.wording import counted
 
 _PAGES_COMPARED = 60
@@ -36,13 +35,7 @@ class _Source(Struct):
 
 
 async def draft_from_site(job: DraftingJob, url: str) -> None:
-    if not is_web_url(url := url.strip()):
-        raise InputError(f'"{url}" is not a URL. Give a whole one, starting with https://.')
-    if "@" in urlsplit(url).netloc:
-        raise InputError(
-            "--site holds a login, which would be written to the key. Give the address without it, "
-            "and the login in an entry under [mirrors] in bench.toml."
-        )
+    check_source_url(url := url.strip())
     check_model(job)
     async with PageReader(job.workspace, [url]) as reader:
         site = _Site(job, Crawl(reader, url, job.options.seed, job.progress))

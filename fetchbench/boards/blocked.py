@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import fsum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -17,23 +17,16 @@ from fetchbench.store import Run
 from fetchbench.store.records import Page
 from fetchbench.text.extract import decode, extract, is_html_document
 from fetchbench.text.walls import recognise_wall
-
-
-class _Wording(NamedTuple):
-    in_report: str
-    in_json: str
-    after_one: str
-    after_several: str
-
+from fetchbench.wording import counted
 
 _Cause = Literal["call_failed", "empty", "wall", "truncated", "not_in_text"]
 
-_CAUSES: dict[str, _Wording] = {
-    "call_failed": _Wording("call failed", "failed call", "failed call", "failed calls"),
-    "empty": _Wording("nothing came back", "empty", "empty", "empty"),
-    "wall": _Wording("a wall came back", "wall", "wall", "walls"),
-    "truncated": _Wording("cut short", "truncated", "truncated", "truncated"),
-    "not_in_text": _Wording("not in the text", "other text", "with other text", "with other text"),
+_SHORT_NAMES: dict[_Cause, str] = {  # in JSON, and in a row's remarks
+    "call_failed": "failed call",
+    "empty": "empty",
+    "wall": "wall",
+    "truncated": "truncated",
+    "not_in_text": "other text",
 }
 _WORDS_AT_THE_CUT = 8
 _OPENING = 160  # characters that `explain` quotes
@@ -67,13 +60,10 @@ class BlockedTotals(Totals, frozen=True, kw_only=True):
     misses: dict[str, UnreadPage]
 
     def remarks(self) -> Iterator[str]:
-        parts, words = [], {wording.in_json: wording for wording in _CAUSES.values()}
+        parts = []
         if self.causes:
-            each = (
-                f"{n} {words[cause].after_one if n == 1 else words[cause].after_several}"
-                for cause, n in self.causes.items()
-            )
-            parts.append(f"missed {sum(self.causes.values())} ({', '.join(each)})")
+            each = ", ".join(_how_many(n, cause) for cause, n in self.causes.items())
+            parts.append(f"missed {sum(self.causes.values())} ({each})")
         if wasted := self.false_success_cost:
             parts.append(f"false successes cost ${wasted:,.{2 if wasted >= 1 else 4}f}")
         if self.cache_hits:
@@ -106,21 +96,11 @@ class BlockedBoard(Board[Attempt]):
             lower_is_better=True,
         ),
     )
-    causes = {cause: wording.in_report for cause, wording in _CAUSES.items()}
+    own_causes = {"wall": "a wall came back", "truncated": "cut short"}
 
     def examine(self, case: Case, found: Found) -> Attempt:
-        cause: _Cause | None = None
-        wall = None
-        if not all_within(found):
-            wall = _wall(case)
-            if not case.answered:
-                cause = "call_failed"
-            elif wall:
-                cause = "wall"
-            elif not any(text.length for text in case.texts):
-                cause = "empty"
-            else:
-                cause = "truncated" if _stops_early(case, found) else "not_in_text"
+        wall = None if all_within(found) else _wall(case)
+        cause = _cause(case, found, wall)
         return Attempt(class_=case.item.class_, cause=cause, wall=wall, cached=case.reply.cached)
 
     def cause_of(self, case: Case, mark: Mark[Attempt]) -> str:
@@ -131,7 +111,7 @@ class BlockedBoard(Board[Attempt]):
         marks: list[Mark[Attempt]] = [mark for cell in cells for mark in cell.marks]
         attempts = {mark.call.id: mark.evidence for mark in marks}
         misses = {
-            id: UnreadPage(_CAUSES[each.cause].in_json, asdict(each.wall) if each.wall else None)
+            id: UnreadPage(_SHORT_NAMES[each.cause], asdict(each.wall) if each.wall else None)
             for id, each in attempts.items()
             if each.cause
         }
@@ -162,7 +142,7 @@ class BlockedBoard(Board[Attempt]):
 
     def outcome(self, mark: Mark[Attempt]) -> str:
         attempt = mark.evidence
-        cause = _CAUSES[attempt.cause].in_json if attempt.cause else self.hit
+        cause = _SHORT_NAMES[attempt.cause] if attempt.cause else self.hit
         return (
             (f"{cause}: {attempt.wall}" if attempt.wall else cause)
             + (", as a success" if mark.scores["false_success"] else "")
@@ -174,6 +154,18 @@ def browser_render(run: Run, id: str) -> Page | None:
     """What the browser saw of a page of a page set, if the run holds that."""
     renders = (t.render for check in run.checks for t in check.truths if t.id == id and t.render)
     return next(renders, None)
+
+
+def _cause(case: Case, found: Found, wall: Wall | None) -> _Cause | None:
+    if all_within(found):
+        return None
+    if not case.answered:
+        return "call_failed"
+    if wall:
+        return "wall"
+    if not any(text.length for text in case.texts):
+        return "empty"
+    return "truncated" if _stops_early(case, found) else "not_in_text"
 
 
 def _wall(case: Case) -> Wall | None:
@@ -234,6 +226,12 @@ def _wasted(marks: Sequence[Mark[Attempt]]) -> float | None:
     """In USD. Null for a provider that has no price and reports no cost."""
     wasted = fsum(mark.billed or 0 for mark in marks if mark.scores["false_success"])
     return round(wasted, 8) if any(mark.billed is not None for mark in marks) else None
+
+
+def _how_many(number: int, cause: str) -> str:
+    if cause in ("failed call", "wall"):
+        return counted(number, cause)
+    return f"{number} with {cause}" if cause == "other text" else f"{number} {cause}"
 
 
 def _tally(names: Iterable[str]) -> dict[str, int]:

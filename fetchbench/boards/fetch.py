@@ -1,7 +1,7 @@
 """The fetch board: given a question's source, how well does a tool return the page's text?"""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from typing import Any
 
 from msgspec import Struct
 
@@ -33,9 +33,12 @@ class FetchTotals(Totals, frozen=True, kw_only=True):
             yield f"served {self.cached} from its cache, which is quicker and may be stale"
 
 
-def _measure(name: str, _: Case, mark: Mark[Extraction]) -> float | None:
-    share: Share | None = getattr(mark.evidence.quality, name)
-    return share.value if share else None
+def _quality_score(name: str, meaning: str, counts: str, matters_to: str, **options: Any) -> Score:
+    def of(_: Case, mark: Mark[Extraction]) -> float | None:
+        share: Share | None = getattr(mark.evidence.quality, name)
+        return share.value if share else None
+
+    return Score(name, meaning, counts, of, matters_to, binary=False, **options)
 
 
 class FetchBoard(Board[Extraction]):
@@ -45,38 +48,30 @@ class FetchBoard(Board[Extraction]):
     evidence, cleanliness = Extraction, "noise"
     scores = (
         *fact_scores("the text returned for the source", "agents that need one fact of a page"),
-        Score(
+        _quality_score(
             "noise",
             "share of the reply that is menus, footers, banners and the like",
             "words that are noise",
-            partial(_measure, "noise"),
             "agents that pay for every token",
-            binary=False,
             lower_is_better=True,
         ),
-        Score(
+        _quality_score(
             "coverage",
             "share of the page's main content that came back",
             "the main content returned",
-            partial(_measure, "coverage"),
             "agents that need the whole page",
-            binary=False,
         ),
-        Score(
+        _quality_score(
             "code",
             "share of the page's code blocks that kept their lines and indentation",
             "code blocks intact",
-            partial(_measure, "code"),
             "agents that copy code",
-            binary=False,
         ),
-        Score(
+        _quality_score(
             "tables",
             "share of the page's table rows whose cells stayed together, in order",
             "table rows intact",
-            partial(_measure, "tables"),
             "agents that read tables",
-            binary=False,
         ),
     )
     own_causes = {"wall": "a wall came back"}

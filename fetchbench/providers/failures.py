@@ -45,7 +45,7 @@ _BY_WORDS: dict[Outcome, re.Pattern[str]] = {
     "rate_limited": re.compile(r"rate[ _-]?limit[ _](?:exceeded|reached)"),
 }
 _ABOUT_A_SITE = re.compile(r"(?<![a-z])(?:upstream|target|(?:web ?)?site|origin)(?![a-z])")
-_WORDS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
+_WORDING = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
 _REMEDIES = {
     **dict.fromkeys((301, 302, 303, 307, 308), "Check its url"),
     403: "Check its key and plan",
@@ -68,7 +68,7 @@ def settled_by_signals(
         return Reply(outcome=_BY_ERROR.get(exchange.error, "failed"), reason=exchange.detail)
     status = exchange.status or 200
     for signal in signals:
-        if sign := _sign_of(signal, exchange, body, data):
+        if sign := _matched_by(signal, exchange, body, data):
             return _signalled(signal, exchange, as_text(sign).encode("utf-8", "replace") or body)
     if target_status and target_status >= 400:  # a page's 401 or 429 says nothing of our account
         reason = f"the page answered HTTP {target_status:.0f}"
@@ -82,7 +82,7 @@ def failure(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
     """A reply whose reason quotes the start of what the provider said."""
     if outcome in ("failed", "denied"):
         outcome = _account_fault(exchange, body) or outcome
-    return _quoting(outcome, exchange, body)
+    return _reply_quoting(outcome, exchange, body)
 
 
 def local_failure(exchange: Exchange) -> Reply:
@@ -109,13 +109,13 @@ def brief(said: str | bytes) -> str:
 
 def may_be_ours(spec: Spec, last: Exchange) -> bool:
     """Whether a suspension, or the loss of our network, could explain how this call ended."""
-    unheard = ("timeout", "dropped", *(["connect"] if spec.reads_pages_itself else []))
-    return last.error in unheard and not spec.supplied
+    unanswered = ("timeout", "dropped", *(["connect"] if spec.reads_pages_itself else []))
+    return last.error in unanswered and not spec.supplied
 
 
 def may_be_the_sites(spec: Spec, exchanges: Sequence[Exchange], reply: Reply) -> bool:
     """A fetch API may pass on a site's 401, 402 or 429, which then looks like our account's."""
-    if spec.kind != "fetch" or reply.outcome not in _WORDS or reply.signalled or not exchanges:
+    if spec.kind != "fetch" or reply.outcome not in _WORDING or reply.signalled or not exchanges:
         return False
     last = exchanges[-1]
     if last.status not in (401, 402, 429):
@@ -130,7 +130,7 @@ def blames_a_site(exchange: Exchange) -> bool:
 
 def sites_refusal(last: Exchange) -> Exchange:
     """The note that ends such a call, once it is known to be one failed page."""
-    said = _quoting("failed", last, last.read()).reason
+    said = _reply_quoting("failed", last, last.read()).reason
     return Exchange(via="note", error="refused", detail=f"the page was refused ({said})")
 
 
@@ -174,6 +174,8 @@ def shared_fault(
         status, reason = 0, in_words[-1]
     else:
         return None
+    if last.via in ("function", "command"):  # the user's own code, whose error says the most
+        return f"every call failed: {reason}. {remedy(name)}"
     check = _REMEDIES.get(status, "Check its set-up, its key and what it is sent")
     return f"every call was refused: {reason}. {check}. {remedy(name)}"
 
@@ -194,13 +196,13 @@ def _account_fault(exchange: Exchange, said: bytes) -> Outcome | None:
     return None
 
 
-def _quoting(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
+def _reply_quoting(outcome: Outcome, exchange: Exchange, body: bytes) -> Reply:
     said = brief(body)
     status = f"HTTP {exchange.status}" if exchange.status else "error"
     if exchange.status and 300 <= exchange.status < 400:
         status += ", a redirect, which is not followed"
     reason = f"{status}: {said}" if said else status
-    words = _WORDS.get(outcome)
+    words = _WORDING.get(outcome)
     return Reply(outcome=outcome, reason=f"{words} ({reason})" if words else reason)
 
 
@@ -212,12 +214,12 @@ def _signalled(signal: Signal, exchange: Exchange, said: bytes) -> Reply:
     if outcome == "failed" and exchange.status == 200:
         fault = _account_fault(exchange, said) or _account_fault(exchange, exchange.read())
         outcome = fault if fault in ("bad_key", "no_credit") else outcome
-    reply = _quoting(outcome, exchange, said)
+    reply = _reply_quoting(outcome, exchange, said)
     reason = ". ".join(filter(None, (reply.reason, signal.remedy)))
     return replace(reply, reason=reason, signalled=True)
 
 
-def _sign_of(signal: Signal, exchange: Exchange, body: bytes, data: Any) -> Any:
+def _matched_by(signal: Signal, exchange: Exchange, body: bytes, data: Any) -> Any:
     """Falsy unless the signal fits. What `when` finds is usually the error's own words."""
     if signal.status and (exchange.status or 200) not in signal.status:
         return False

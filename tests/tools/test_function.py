@@ -139,6 +139,12 @@ def test_an_exception_is_one_failed_call(bench, error, is_async):
     assert reasons(bench)[0].endswith(": no index")
 
 
+def test_a_function_that_always_raises_is_not_measured(bench):
+    got = run(bench, lambda query: 1 / 0, *(f"Price {n}?" for n in range(6)))
+    assert got["status"] == "not_measured"
+    assert got["reason"].startswith("every call failed: ZeroDivisionError at test_function.py:")
+
+
 @pytest.mark.parametrize(
     ("kind", "good", "bad", "reason"),
     [

@@ -14,7 +14,6 @@ from fetchbench.providers.mcp.spec import McpSpec
 from fetchbench.providers.mcp.stdio import StdioTransport
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.retries import with_retries
-from fetchbench.store.records import Exchange
 from fetchbench.store.redaction import redacted
 from fetchbench.version import __version__
 from fetchbench.wording import did_you_mean
@@ -87,9 +86,7 @@ class Connection:
         self._transport.wire = None
         if isinstance(tools, Exception):
             await self.close()
-            return self._failed_start(
-                tools, [redacted(e, workspace.secrets) for e in wire.exchanges]
-            )
+            return self._failed_start(tools, wire)
         self._tool = _chosen_tool(spec, tools)
         return Answer((), Reply())
 
@@ -110,14 +107,15 @@ class Connection:
         finally:
             self._client = None
 
-    def _failed_start(self, error: Exception, exchanges: list[Exchange]) -> Answer:
+    def _failed_start(self, error: Exception, wire: Wire) -> Answer:
         if isinstance(error, NotReady):
             raise error
+        exchanges = tuple(redacted(e, self._services.workspace.secrets) for e in wire.exchanges)
         reply = read_mcp(self._spec, exchanges, {}) if exchanges else Reply()
         remedy = "Check its url and key" if self._spec.url else "Try its command in a terminal"
         reason = f"the MCP server would not start: {reply.reason or _first_line(error)}. {remedy}"
         outcome = "setup" if reply.outcome == "answered" else reply.outcome
-        return Answer(tuple(exchanges), Reply(outcome=outcome, reason=reason))
+        return Answer(exchanges, Reply(outcome=outcome, reason=reason))
 
 
 async def _all_tools(client: Client) -> list[Tool]:

@@ -5,6 +5,9 @@ FetchbenchError
 └── RunError      a stored run is missing, damaged, in use, too new, or cannot be written
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class FetchbenchError(Exception):
     """A problem that the user can mend. The command line prints it and exits with 2."""
@@ -20,3 +23,19 @@ class InputError(FetchbenchError):
 
 class RunError(FetchbenchError):
     """A stored run cannot be opened or added to."""
+
+
+class Problems(list[str]):
+    """The mistakes found so far, to be raised together as one InputError."""
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """An InputError ends the block, and its problems are added."""
+        try:
+            yield
+        except InputError as error:
+            self.extend(error.problems)
+
+    def raise_any(self) -> None:
+        if self:
+            raise InputError(*self)

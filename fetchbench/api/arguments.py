@@ -1,5 +1,6 @@
 """Check what a caller passes, so that a wrong argument is an InputError that names it."""
 
+import contextlib
 import math
 import os
 from collections.abc import Iterable, Mapping
@@ -15,8 +16,7 @@ from fetchbench.errors import InputError
 from fetchbench.model import Question
 from fetchbench.urls import without_login
 from fetchbench.workspace import Workspace, load_workspace, toml_files
-from fetchbench.workspace.keys import load_questions, read_question
-from fetchbench.workspace.logins import questions_without_logins
+from fetchbench.workspace.keys import load_questions, read_question, without_logins
 
 T = TypeVar("T")
 PathName = str | os.PathLike[str]
@@ -56,9 +56,14 @@ def as_dollars(cap: float | Decimal | None) -> float | None:
 
 
 def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:
-    if "\0" in (path := os.fsdecode(checked(value, str | os.PathLike, name, wanted))):
-        raise InputError(f"`{name}` must be {wanted}, but holds a null character.")
-    return Path(path)
+    path = Path(os.fsdecode(checked(value, str | os.PathLike, name, wanted)))
+    try:
+        with contextlib.suppress(FileNotFoundError, PermissionError):  # it may be made, or an id
+            path.lstat()
+    except (OSError, ValueError) as error:  # such as a page's text, given in place of its path
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"`{name}` must be {wanted}, but cannot name a file: {cause}.") from None
+    return path
 
 
 def as_paths(value: Iterable[PathName] | PathName, name: str) -> list[Path]:
@@ -124,7 +129,7 @@ def as_key(keys: Iterable[PathName] | PathName) -> tuple[Question, ...] | None:
     if not (paths := as_paths(keys, "keys")):
         return None
     questions = load_questions(file for path in paths for file in _key_files(path))
-    return questions_without_logins(questions, without_login)
+    return without_logins(questions, without_login)
 
 
 def _key_files(path: Path) -> tuple[Path, ...]:

@@ -1,4 +1,4 @@
-"""Waiting for async work from plain code, in a script or inside a notebook's event loop."""
+"""Wait for async work from plain code, in a script or inside a notebook's event loop."""
 
 import asyncio
 import contextlib

@@ -7,7 +7,7 @@ from typing import Any
 from fetchbench.api.arguments import PathName, as_path
 from fetchbench.config.files import read_saved
 from fetchbench.model import as_plain
-from fetchbench.workspace import TEMPLATE, Workspace
+from fetchbench.workspace import TEMPLATE, Workspace, toml_files
 
 
 def workspace_from_run(
@@ -27,7 +27,7 @@ def lay_out(root: Path, *, example: bool = True) -> Iterator[tuple[str, str]]:
     """Gives each file's name, and what was done about it. Nothing of the user's is replaced."""
     for folder in ("keys", "pages", "snapshots"):
         (root / folder).mkdir(parents=True, exist_ok=True)
-    has_a_key = any((root / "keys").glob("*.toml"))
+    has_a_key = bool(toml_files(root / "keys"))
     for name in ("bench.toml", "keys/example.toml"):
         if (root / name).exists():
             yield name, "kept"
@@ -42,7 +42,7 @@ def _ignore_secrets(path: Path) -> str:
         path.write_text("# API keys\n.env\n", encoding="utf-8")
         return "wrote"
     saved = read_saved(path)
-    if {".env", "/.env", ".env*"} & set(saved.text.split()):
+    if {".env", "/.env", ".env*"} & {line.rstrip() for line in saved.text.split("\n")}:
         return "kept"
     path.write_bytes(saved.encode(f"{saved.text.rstrip()}\n.env\n".lstrip("\n")))
     return "added to"

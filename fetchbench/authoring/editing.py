@@ -31,7 +31,8 @@ from fetchbench.model import Question, TruthPage
 from fetchbench.urls import without_login
 from fetchbench.wording import display_path
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.keys import Table, entry_tables, id_of, read_page, read_question
+from fetchbench.workspace.entries import entry_tables
+from fetchbench.workspace.keys import Table, id_of, read_page, read_question
 
 Entry = TypeVar("Entry", bound=Question | TruthPage)
 

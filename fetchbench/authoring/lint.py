@@ -12,9 +12,7 @@ from fetchbench.authoring.naming import gist
 from fetchbench.authoring.weakness import Weakness, page_weaknesses, question_weaknesses
 from fetchbench.boards import BOARDS
 from fetchbench.boards.facts import facts_of
-from fetchbench.config.files import read_text
 from fetchbench.config.positions import Layout
-from fetchbench.config.toml import parse_toml
 from fetchbench.grade.stats import detectable_gap, fewest_trials, questions_needed
 from fetchbench.match import Haystack
 from fetchbench.model import Fact, Question, TruthPage
@@ -25,7 +23,8 @@ from fetchbench.store.plan import Item
 from fetchbench.urls import comparable
 from fetchbench.wording import counted, display_path
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.keys import entry_tables, id_of
+from fetchbench.workspace.entries import EntryFile
+from fetchbench.workspace.keys import id_of
 
 RULES = {
     "in-question": "given away by the question",
@@ -174,9 +173,9 @@ def power(questions: Sequence[Question]) -> str:
 def _locate(paths: Sequence[Path], kind: str) -> dict[str, tuple[Path, Layout, int]]:
     places = {}
     for path in paths:
-        layout = Layout(read_text(path), kind)
-        for index, table in enumerate(entry_tables(parse_toml(layout.text, path), kind)):
-            places[id_of(table)] = (path, layout, index)
+        file = EntryFile(path, kind)
+        for index, table in enumerate(file.tables):
+            places[id_of(table)] = (path, file.layout, index)
     return places
 
 

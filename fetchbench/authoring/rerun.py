@@ -27,7 +27,7 @@ from fetchbench.store import Run
 from fetchbench.urls import without_login
 from fetchbench.wording import listed
 from fetchbench.workspace import toml_files
-from fetchbench.workspace.logins import pages_without_logins, questions_without_logins
+from fetchbench.workspace.keys import without_logins
 from fetchbench.workspace.presets import apply_preset, preset_names
 from fetchbench.workspace.settings import RunSettings, load_spec
 
@@ -75,8 +75,8 @@ def copy_workspace(run: Run, root: Path) -> CopiedWorkspace:
         decision = {"decision": _plain(settings.decision)}
         sections.append(_section(decision, switched_off["decision"] if unmet else None))
 
-    questions = questions_without_logins(run.corrected_key or run.manifest.questions, without_login)
-    pages = pages_without_logins(run.manifest.pages, without_login)
+    questions = without_logins(run.corrected_key or run.manifest.questions, without_login)
+    pages = without_logins(run.manifest.pages, without_login)
     texts = {
         "bench.toml": "\n".join([f"# The settings of run {run.id}.\n", *sections]),
         "keys/key.toml": "\n".join(map(render, questions)),

@@ -13,7 +13,7 @@ from importlib import import_module
 import click
 
 from fetchbench.cli.context import folder_option
-from fetchbench.cli.surroundings import mend_streams, stopping_cleanly
+from fetchbench.cli.process import mend_streams, stopping_cleanly
 from fetchbench.errors import FetchbenchError
 from fetchbench.report.escaping import inert
 from fetchbench.version import __version__

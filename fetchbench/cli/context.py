@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 import fetchbench
-from fetchbench.cli.surroundings import memory_ceiling, take_stdout
+from fetchbench.cli.process import memory_ceiling, take_stdout
 from fetchbench.report.escaping import one_line
 
 if TYPE_CHECKING:

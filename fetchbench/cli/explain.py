@@ -8,11 +8,13 @@ from fetchbench.cli import context
 
 
 @click.command()
-@click.argument("run_name", metavar="RUN")
+@click.argument("run_name", metavar="RUN", required=False)
 @click.argument("question", metavar="QUESTION", required=False)
 @click.argument("provider", required=False)
 @context.key_option
-def explain(run_name: str, question: str | None, provider: str | None, keys: list[Path]) -> None:
+def explain(
+    run_name: str | None, question: str | None, provider: str | None, keys: list[Path]
+) -> None:
     """Show the text behind a question's scores.
 
     Each fact found is shown in its context, and each miss with its cause. QUESTION is the id of a
@@ -26,6 +28,8 @@ def explain(run_name: str, question: str | None, provider: str | None, keys: lis
     from fetchbench.api.explaining import explain_item
     from fetchbench.report.terminal.explanation import print_explanation
 
+    if run_name is None:
+        raise click.UsageError("Give the id of a question, as it stands in the key.")
     if question is None:
         run_name, question = "latest", run_name
     context.limit_memory(run_name)

@@ -33,18 +33,14 @@ def init(target: Path, run_name: str | None, empty: bool) -> None:
     if run_name is None:
         for name, done in lay_out(root, example=not empty):
             click.echo(f"{done:<9}{click.format_filename(root / name)}")
-        click.echo("\nNext, put your providers in bench.toml and your questions in keys/. Then:")
+        click.echo("\nNext, choose your providers in bench.toml. Then:")
     else:
         _copy(run_name, root)
         click.echo("\nNext, read bench.toml, and put your API keys in .env. Then:")
-    drafting = context.command_line("key", "draft", "--site", "URL", within=root)
-    verifying = context.command_line("verify", within=root)
+    first = {"verify": "check the key"} if run_name else {"key draft --site URL": "write questions"}
+    steps = first | {"run --dry-run": "count the calls and their cost", "run": "measure"}
     context.suggest(
-        {
-            **({verifying: "check the key"} if run_name else {drafting: "write questions"}),
-            context.command_line("run", "--dry-run", within=root): "count the calls and their cost",
-            context.command_line("run", within=root): "measure",
-        }
+        {context.command_line(*step.split(), within=root): why for step, why in steps.items()}
     )
 
 

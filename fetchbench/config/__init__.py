@@ -1,1 +1,1 @@
-"""Reading and writing the user's files: text, TOML, validation, variables and secrets."""
+"""Read and write the user's files: text, TOML, validation, variables and secrets."""

@@ -1,4 +1,4 @@
-"""Turning a TOML table into a Struct, with every mistake reported at once in plain words.
+"""Turn a TOML table into a Struct, and report every mistake in it at once, in plain words.
 
 msgspec stops at the first mistake, so the table is first walked beside its type. Messages name
 fields and never show values, which may be secrets.
@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import inspect as types
@@ -19,6 +19,7 @@ from fetchbench.wording import did_you_mean
 
 S = TypeVar("S", bound=msgspec.Struct)
 FieldPath = tuple[str | int, ...]
+Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 _LISTS = (types.VarTupleType, types.ListType, types.SetType, types.FrozenSetType)
 _TABLES = (types.StructType, types.DictType)
@@ -74,16 +75,16 @@ class Mistake(NamedTuple):
 
 def convert(table: Any, struct_type: type[S], where: str) -> S:
     """Build the Struct, or raise an InputError whose every problem starts with `where`."""
-    tidied, mistakes = tidy(table, struct_type)
+    coerced, mistakes = coerce(table, struct_type)
     if mistakes:
         raise InputError(*(f"{where}: {mistake}" for mistake in mistakes))
     try:
-        return msgspec.convert(tidied, struct_type)
+        return msgspec.convert(coerced, struct_type)
     except msgspec.ValidationError as error:  # a rule of the Struct's own, in __post_init__
         raise InputError(f"{where}: {error}") from None
 
 
-def tidy(value: Any, annotation: Any) -> tuple[Any, list[Mistake]]:
+def coerce(value: Any, annotation: Any) -> tuple[Any, list[Mistake]]:
     """The value in the form that msgspec takes for this type, and all that is wrong with it."""
     mistakes: list[Mistake] = []
     return _walk(value, _type_info(annotation), (), mistakes), mistakes
@@ -122,10 +123,10 @@ def _walk_struct(
     table: Mapping[str, Any], wanted: types.StructType, path: FieldPath, mistakes: list[Mistake]
 ) -> dict[str, Any]:
     fields = {field.encode_name: field for field in wanted.fields}
-    tidied, hints = {}, ""
+    coerced, hints = {}, ""
     for name, value in table.items():
         if name in fields:
-            tidied[name] = _walk(value, fields[name].type, (*path, name), mistakes)
+            coerced[name] = _walk(value, fields[name].type, (*path, name), mistakes)
         elif name != wanted.tag_field:
             hint = did_you_mean(name, fields) or f" The fields are: {', '.join(fields)}."
             mistakes.append(Mistake((*path, name), f"is not a known field.{hint}"))
@@ -133,7 +134,7 @@ def _walk_struct(
     for name, field in fields.items():
         if field.required and name not in table and f'"{name}"' not in hints:
             mistakes.append(Mistake((*path, name), "is missing. Add it."))
-    return tidied
+    return coerced
 
 
 def _options(wanted: types.Type) -> tuple[types.Type, ...]:

@@ -1,4 +1,4 @@
-"""How a setting names a variable. Its value is the business of `secrets`.
+"""Find `${NAME}` in settings. `secrets` holds the values.
 
 `${FIRST|SECOND}` and `${OPTIONAL?}` are settled into plain `${NAME}` when settings are loaded.
 """
@@ -35,12 +35,14 @@ def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
 
 
 def variables_in(value: Any) -> list[str]:
+    """The names, in a setting whose choices have been settled."""
     names: list[str] = []
     map_strings(value, lambda text: names.extend(VARIABLE.findall(text)))
     return list(dict.fromkeys(names))
 
 
 def variables_of(value: Any) -> tuple[Variable, ...]:
+    """With their choices, in a setting as it was written."""
     found: list[Variable] = []
     map_strings(value, lambda text: found.extend(map(_variable, _CHOICE.finditer(text))))
     return tuple(dict.fromkeys(found))

@@ -72,7 +72,7 @@ def select(workspace: Workspace, names: Sequence[str]) -> tuple[str, ...]:
     if not workspace.questions and not workspace.pages:
         raise InputError(
             "There is nothing to ask: keys/ has no questions and pages/ has no pages. "
-            "Add a question with `fetchbench key add`."
+            "Write some with `fetchbench key draft --site URL`, or `fetchbench key add`."
         )
     return tuple(name for name in known if not names or name in names)
 

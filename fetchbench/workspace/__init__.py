@@ -3,28 +3,23 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from fetchbench.config.secrets import Secrets
-from fetchbench.errors import InputError
+from fetchbench.errors import InputError, Problems
 from fetchbench.model import Question, TruthPage
-from fetchbench.workspace.keys import load_pages, load_questions
-from fetchbench.workspace.logins import (
-    pages_without_logins,
-    questions_without_logins,
-    settings_without_logins,
-)
+from fetchbench.workspace.keys import load_pages, load_questions, without_logins
 from fetchbench.workspace.settings import Settings, load_settings
-
-T = TypeVar("T")
 
 TEMPLATE = Path(__file__).with_name("template")  # the files that `init` writes
 
 
 class Workspace(Struct, frozen=True, kw_only=True):
+    """Get one from `load_workspace`. Only `root`, `questions` and `pages` are public."""
+
     root: Path
     settings: Settings
     secrets: Secrets
@@ -35,10 +30,12 @@ class Workspace(Struct, frozen=True, kw_only=True):
     functions: Mapping[str, Callable[..., Any]] = {}  # providers given in code; never stored
 
     def __post_init__(self) -> None:
+        """A URL's `user:password@` goes to `secrets`, so that no run stores it."""
         take = self.secrets.take_login
-        force_setattr(self, "questions", questions_without_logins(self.questions, take))
-        force_setattr(self, "pages", pages_without_logins(self.pages, take))
-        force_setattr(self, "settings", settings_without_logins(self.settings, take))
+        force_setattr(self, "questions", without_logins(self.questions, take))
+        force_setattr(self, "pages", without_logins(self.pages, take))
+        mirrors = {take(prefix): take(mirror) for prefix, mirror in self.settings.mirrors.items()}
+        force_setattr(self, "settings", replace(self.settings, mirrors=mirrors))
 
     @classmethod
     def without_keys(cls, folder: Path) -> "Workspace":
@@ -48,7 +45,7 @@ class Workspace(Struct, frozen=True, kw_only=True):
         return cls(root=root, settings=load_settings(root / "bench.toml", secrets), secrets=secrets)
 
 
-def load_workspace(folder: str | Path = ".") -> Workspace:
+def load_workspace(folder: str | os.PathLike[str] = ".") -> Workspace:
     """Load a workspace, or raise an InputError that lists every mistake in it."""
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"`folder` must be a path, not {type(folder).__name__}.")
@@ -58,29 +55,24 @@ def load_workspace(folder: str | Path = ".") -> Workspace:
             f"{root} is not a workspace: it has no bench.toml. Make one with `fetchbench init`, "
             "or name another folder with -C."
         )
-    problems: list[str] = []
-
-    def collect(load: Callable[[], T], instead: T) -> T:
-        try:
-            return load()
-        except InputError as error:
-            problems.extend(error.problems)
-            return instead
-
     key_files, page_files = toml_files(root / "keys"), toml_files(root / "pages")
-    secrets = Secrets.of_workspace(root)
-    workspace = Workspace(
+    secrets, problems = Secrets.of_workspace(root), Problems()
+    with problems.collecting():
+        settings = load_settings(root / "bench.toml", secrets)
+    with problems.collecting():
+        questions = load_questions(key_files)
+    with problems.collecting():
+        pages = load_pages(page_files)
+    problems.raise_any()
+    return Workspace(
         root=root,
-        settings=collect(lambda: load_settings(root / "bench.toml", secrets), Settings()),
+        settings=settings,
         secrets=secrets,
-        questions=collect(lambda: load_questions(key_files), ()),
-        pages=collect(lambda: load_pages(page_files), ()),
+        questions=questions,
+        pages=pages,
         key_files=key_files,
         page_files=page_files,
     )
-    if problems:
-        raise InputError(*problems)
-    return workspace
 
 
 def toml_files(folder: Path) -> tuple[Path, ...]:

@@ -7,15 +7,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from fetchbench.config.fields import convert
+from fetchbench.config.fields import Text, convert
 from fetchbench.config.toml import read_toml
 from fetchbench.config.variables import not_set
 from fetchbench.errors import InputError
 from fetchbench.wording import did_you_mean, display_path
 from fetchbench.workspace import Workspace
-from fetchbench.workspace.presets.overlay import overlay
-
-Text = Annotated[str, Meta(min_length=1)]
+from fetchbench.workspace.presets import overlay
 
 
 class FeedSpec(Struct, frozen=True, kw_only=True):

@@ -6,23 +6,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from fetchbench.config.fields import FieldPath, Mistake, tidy
-from fetchbench.config.files import read_text
+from fetchbench.config.fields import FieldPath, Mistake, coerce
 from fetchbench.config.positions import Layout
-from fetchbench.config.toml import parse_toml
-from fetchbench.errors import InputError
+from fetchbench.errors import Problems
 from fetchbench.match import regex_error
 from fetchbench.model import Question, TruthPage
 from fetchbench.urls import is_web_url
-from fetchbench.wording import did_you_mean, display_path
+from fetchbench.workspace.entries import EntryFile
 
 Entry = TypeVar("Entry", Question, TruthPage)
 Table = dict[str, Any]
 
 FACT_FIELDS = ("facts", "stale")
 _URL_FIELDS = ("source", "also", "url")
-_HOMES = {"question": "keys/", "page": "pages/"}
 
 # TOML reads [1,500] as two numbers and 0x10 as 16, so these would change without a word.
 _MISREAD_NUMBER = re.compile(r"\d,\d{3}\b|\d_\d|\b0[xob]|\+\d")
@@ -68,10 +66,15 @@ def read_page(table: Mapping[str, Any]) -> TruthPage | list[Mistake]:
     return mistakes or msgspec.convert(fields, TruthPage)
 
 
-def entry_tables(document: Mapping[str, Any], kind: str) -> list[Any]:
-    """The `[[kind]]` tables of a parsed file. A lone `[kind]` counts as one."""
-    written = document.get(kind, [])
-    return written if isinstance(written, list) else [written]
+def without_logins(entries: Iterable[Entry], take: Callable[[str], str]) -> tuple[Entry, ...]:
+    """`take` removes a URL's `user:password@`, so that no run stores one."""
+
+    def bare(entry: Entry) -> Entry:
+        if isinstance(entry, TruthPage):
+            return replace(entry, url=take(entry.url))
+        return replace(entry, source=(*map(take, entry.source),), also=(*map(take, entry.also),))
+
+    return tuple(map(bare, entries))
 
 
 def id_of(table: Table) -> str:
@@ -82,9 +85,9 @@ def _read_fields(
     table: Mapping[str, Any], entry_type: type[Entry], required: tuple[str, ...]
 ) -> tuple[Table, list[Mistake]]:
     """Padding is dropped, and a blank optional field is the same as none."""
-    tidied, mistakes = tidy(table, entry_type)
+    coerced, mistakes = coerce(table, entry_type)
     fields = {}
-    for name, value in tidied.items():
+    for name, value in coerced.items():
         if isinstance(value, list):
             value = [text for item in value if isinstance(item, str) and (text := _trim(item))]
         elif isinstance(value, str) and not (value := _trim(value)) and name in required:
@@ -113,7 +116,7 @@ def _read_fact(written: Any, path: FieldPath, mistakes: list[Mistake]) -> Table:
     if isinstance(written, list):
         mistakes.append(Mistake(path, 'is a list. Write alternatives as { any = ["a", "b"] }.'))
         return {}
-    fact, found = tidy(written, str | FactTable)
+    fact, found = coerce(written, str | FactTable)
     if found:
         mistakes.extend(Mistake((*path, *inner), complaint) for inner, complaint in found)
         return {}
@@ -137,50 +140,25 @@ def _load(
     paths: Iterable[Path], kind: str, read: Callable[[Table], Entry | list[Mistake]]
 ) -> tuple[Entry, ...]:
     entries: list[Entry] = []
-    problems: list[str] = []
-    first_use: dict[str, tuple[Path, Layout, int]] = {}
+    problems = Problems()
+    first_use: dict[str, tuple[EntryFile, int]] = {}
     for path in paths:
-        try:
-            text = read_text(path)
-            tables = _checked_tables(parse_toml(text, path), kind, path, problems)
-        except InputError as error:
-            problems.extend(error.problems)
-            continue
-        layout = Layout(text, kind)
-        for index, table in enumerate(tables):
-            entry = read(table)
-            mistakes = list(_misread_numbers(table, layout, index))
-            if isinstance(entry, list):
-                mistakes.extend(entry)
-            else:
-                entries.append(entry)
-            name = id_of(table)
-            if name in first_use:
-                other = place_of(*first_use[name], "id")
-                mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))
-            elif name:
-                first_use[name] = (path, layout, index)
-            for mistake in sorted(mistakes, key=lambda m: layout.line(index, m.field) or 0):
-                label = f'{kind} "{name}"' if name else f"{kind} number {index + 1}"
-                place = place_of(path, layout, index, mistake.field)
-                problems.append(f"{place}: {label}: {mistake}")
-    if problems:
-        raise InputError(*problems)
+        with problems.collecting():
+            file = EntryFile(path, kind)
+            for index, table in enumerate(file.tables):
+                entry, name = read(table), id_of(table)
+                mistakes = list(_misread_numbers(table, file.layout, index))
+                if isinstance(entry, list):
+                    mistakes += entry
+                else:
+                    entries.append(entry)
+                if name and (first := first_use.setdefault(name, (file, index))) != (file, index):
+                    other = first[0].place(first[1], "id")
+                    mistakes.append(Mistake(("id",), f"is already used at {other}. Rename one."))
+                file.add_problems(index, name, mistakes)
+            problems += file.problems
+    problems.raise_any()
     return tuple(entries)
-
-
-def _checked_tables(document: Table, kind: str, path: Path, problems: list[str]) -> list[Table]:
-    tables = entry_tables(document, kind)
-    where, header = display_path(path), f"Begin each entry with a line that reads [[{kind}]]."
-    if not all(isinstance(table, dict) for table in tables):
-        raise InputError(f'{where}: "{kind}" stands outside any entry. {header}')
-    for name in document:
-        if name in _HOMES and name != kind:
-            problems.append(f"{where}: [[{name}]] entries belong in a file in {_HOMES[name]}.")
-        elif name != kind:
-            hint = did_you_mean(name, [kind])
-            problems.append(f'{where}: "{name}" stands outside any entry.{hint} {header}')
-    return tables
 
 
 def _misread_numbers(table: Table, layout: Layout, index: int) -> Iterator[Mistake]:
@@ -198,9 +176,3 @@ def _holds_number(value: Any) -> bool:
     if isinstance(value, dict | list):
         return any(map(_holds_number, value.values() if isinstance(value, dict) else value))
     return isinstance(value, int)
-
-
-def place_of(path: Path, layout: Layout, index: int, field: str) -> str:
-    """`keys/a.toml:12`, for a field of the entry at `index`."""
-    line = layout.line(index, field)
-    return f"{display_path(path)}:{line}" if line else display_path(path)

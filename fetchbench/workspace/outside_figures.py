@@ -9,20 +9,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from fetchbench.config.fields import Mistake, tidy
-from fetchbench.config.files import read_text
-from fetchbench.config.positions import Layout
-from fetchbench.config.toml import parse_toml
+from fetchbench.config.fields import Mistake, Text, coerce
 from fetchbench.config.variables import map_strings
 from fetchbench.errors import InputError
 from fetchbench.urls import is_web_url
-from fetchbench.wording import did_you_mean, display_path
-from fetchbench.workspace.keys import entry_tables, place_of
-
-FIGURES = "figures.toml"
+from fetchbench.workspace.entries import EntryFile
 
 Badge = Literal["measured", "independent", "vendor", "desk research"]
-Text = Annotated[str, Meta(min_length=1)]
 
 
 class Listed(Struct, frozen=True, kw_only=True):
@@ -59,28 +52,17 @@ def same_name(name: str) -> str:
 
 def load_figures(root: Path) -> tuple[OutsideBoard, ...]:
     """Those of the workspace, which need not have the file."""
-    path = root / FIGURES
+    path = root / "figures.toml"
     if not path.exists():
         return ()
-    text = read_text(path)
-    document, layout = parse_toml(text, path), Layout(text, "board")
-    tables = entry_tables(document, "board")
-    problems = [
-        f'{display_path(path)}: "{name}" stands outside any entry.{did_you_mean(name, ["board"])} '
-        "Begin each entry with a line that reads [[board]]."
-        for name in document
-        if name != "board" or not all(isinstance(table, dict) for table in tables)
-    ]
-    boards = []
-    for index, table in enumerate(() if problems else tables):
-        board = _read(table)
-        if isinstance(board, OutsideBoard):
+    file, boards = EntryFile(path, "board"), []
+    for index, table in enumerate(file.tables):
+        if isinstance(board := _read(table), OutsideBoard):
             boards.append(board)
-            continue
-        label = f'board "{table["title"]}"' if table.get("title") else f"board number {index + 1}"
-        problems += [f"{place_of(path, layout, index, m.field)}: {label}: {m}" for m in board]
-    if problems:
-        raise InputError(*problems)
+        else:
+            file.add_problems(index, table.get("title"), board)
+    if file.problems:
+        raise InputError(*file.problems)
     return tuple(boards)
 
 
@@ -90,11 +72,11 @@ def _read(table: dict[str, Any]) -> OutsideBoard | list[Mistake]:
         table["badge"] = badge.lower().replace("-", " ").replace("_", " ")
     if dotted := next(_dotted_names(table.get("scores")), None):
         return [Mistake(("scores",), f'has a name with a dot. Write it in quotes: "{dotted}".')]
-    fields, mistakes = tidy(table, OutsideBoard)
+    fields, mistakes = coerce(table, OutsideBoard)
     if mistakes:
         return mistakes
     board = msgspec.convert(fields, OutsideBoard)
-    if mistakes := [Mistake((field,), complaint) for field, complaint in _breaches(board)]:
+    if mistakes := [Mistake((field,), complaint) for field, complaint in _conflicts(board)]:
         return mistakes
     return msgspec.structs.replace(board, scores={_spaced(n): v for n, v in board.scores.items()})
 
@@ -110,7 +92,7 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _breaches(board: OutsideBoard) -> Iterator[tuple[str, str]]:
+def _conflicts(board: OutsideBoard) -> Iterator[tuple[str, str]]:
     if board.url and not is_web_url(board.url):
         yield "url", "must be a whole URL that starts with https:// or http://."
     if board.paid_by and board.badge != "vendor":

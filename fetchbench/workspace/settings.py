@@ -1,4 +1,4 @@
-"""Loading and checking bench.toml."""
+"""Load and check bench.toml."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from fetchbench.config.fields import convert
 from fetchbench.config.secrets import Secrets
 from fetchbench.config.toml import read_toml
 from fetchbench.config.variables import not_set, settle_variables
-from fetchbench.errors import InputError
+from fetchbench.errors import InputError, Problems
 from fetchbench.providers.agent.spec import spread_lanes
 from fetchbench.providers.routes import AnySpec, route_of
 from fetchbench.providers.spec import Count, Seconds, Spec
@@ -72,20 +72,17 @@ def load_settings(path: Path, secrets: Secrets) -> Settings:
     written = table.pop("providers", {})
     if not isinstance(written, dict) or not all(isinstance(t, dict) for t in written.values()):
         raise InputError(f"{where}: give each provider a table of its own: [providers.NAME].")
-    problems: list[str] = []
-    settings, providers = Settings(), {}
-    try:
+    problems, providers = Problems(), {}
+    with problems.collecting():
         settings = convert(table, Settings, where)
-    except InputError as error:
-        problems.extend(error.problems)
-    for name, entry in spread_lanes(written, where).items():
-        try:
-            providers[name] = load_spec(name, entry, secrets, f"{where}: [providers.{name}]")
-        except InputError as error:
-            problems.extend(error.problems)
+    with problems.collecting():
+        for name, entry in spread_lanes(written, where).items():
+            with problems.collecting():
+                providers[name] = load_spec(name, entry, secrets, f"{where}: [providers.{name}]")
+    problems.raise_any()
     settings = msgspec.structs.replace(settings, providers=providers)
-    if problems := problems or [f"{where}: {problem}" for problem in _conflicts(settings)]:
-        raise InputError(*problems)
+    if conflicts := _conflicts(settings):
+        raise InputError(*(f"{where}: {conflict}" for conflict in conflicts))
     return settings
 
 

@@ -45,6 +45,11 @@ def test_the_summary_and_the_report_are_those_of_the_commands(run, bench, tmp_pa
         fetchbench.write_report(run, format="pdf")
 
 
+def test_no_is_not_taken_for_yes(run, tmp_path):
+    with pytest.raises(fetchbench.InputError, match="`public` must be True or False"):
+        fetchbench.write_report(run, tmp_path / "board.md", public="no")
+
+
 def test_a_key_may_be_a_folder(run, bench):
     regraded = fetchbench.grade_run(workspace=bench.root, keys=bench.root / "keys")
     assert regraded["boards"] == run.summary()["boards"]

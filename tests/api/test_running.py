@@ -4,7 +4,9 @@ import _thread
 import asyncio
 import signal
 import threading
+from decimal import Decimal
 
+import pandas
 import pytest
 
 import fetchbench
@@ -92,6 +94,17 @@ def test_questions_made_in_code_replace_the_key(gated, server):
     assert (found["n"], found["scores"]["full"]) == (2, 0.5)
 
 
+def test_questions_may_come_from_a_data_frame(gated, server):
+    source = server.add("/other", "<p>alpha bravo</p>")
+    frame = pandas.DataFrame([question("x", source, "alpha", note="n"), question("y", source)])
+    frame["facts"] = [pandas.Series([fact]).to_numpy() for fact in ("alpha", "bravo")]  # as Parquet
+    made = [each | {"library": pandas.NA} for each in frame.to_dict("records")]
+    verified = fetchbench.verify_workspace(gated.root, questions=made)
+    assert [each["verdict"] for each in verified["questions"]] == ["facts", "facts"]
+    with pytest.raises(fetchbench.InputError, match="to_dict"):
+        fetchbench.verify_workspace(gated.root, questions=frame)
+
+
 ONE = {"id": "a", "question": "Why?", "facts": ["x"]}
 
 
@@ -102,6 +115,8 @@ ONE = {"id": "a", "question": "Why?", "facts": ["x"]}
         ("run_workspace", {"providers": [1]}, "`providers` must be a list of"),
         ("run_workspace", {"providers": None}, "`providers` must be a list of"),
         ("run_workspace", {"max_cost": "2"}, "`max_cost` must be a number"),
+        ("run_workspace", {"max_cost": True}, "is not a sum of money"),
+        ("run_workspace", {"max_cost": Decimal("NaN")}, "is not a sum of money"),
         ("run_workspace", {"unverified": "no"}, "`unverified` must be True or False"),
         ("run_workspace", {"resume": True}, "`resume` must be a run's id"),
         ("run_workspace", {"questions": "Why?"}, "`questions` must be a list of dicts"),
@@ -109,6 +124,11 @@ ONE = {"id": "a", "question": "Why?", "facts": ["x"]}
         ("verify_workspace", {"questions": [ONE | {"fact": 1}]}, r'questions\[0\].*"fact"'),
         ("grade_run", {"run": 3}, "`run` must be a run's id"),
         ("open_run", {"keys": [None]}, "`keys` must be a list of paths"),
+        ("open_run", {"keys": "[[question]] " * 500}, "`keys` must be a path, but cannot name"),
+        ("open_run", {"run": "a\0b"}, "cannot name a file"),
+        ("export_run", {"public": "no"}, "`public` must be True or False"),
+        ("check_gates", {"fail_on_regression": "no"}, "must be True or False"),
+        ("run_history", {"last": True}, "`last` must be a whole number"),
     ],
 )
 def test_a_wrong_argument_is_named(gated, function, arguments, message):

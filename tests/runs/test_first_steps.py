@@ -68,6 +68,13 @@ def test_init_keeps_what_is_there(bench):
     assert [path.name for path in (bench.root / "keys").iterdir()] == ["key.toml"]
 
 
+@pytest.mark.parametrize("line", ["# never commit .env here", "!.env", "# .env"])
+def test_init_ignores_the_api_keys_though_a_line_only_mentions_them(bench, line):
+    (bench.write().root / ".gitignore").write_text(line, encoding="utf-8")
+    bench("init")
+    assert (bench.root / ".gitignore").read_text(encoding="utf-8") == f"{line}\n.env\n"
+
+
 @pytest.fixture
 def small(bench, server):
     source = server.add("/source", "<p>alpha bravo</p>")
@@ -83,6 +90,14 @@ def test_a_dry_run_counts_calls_and_sends_nothing(small, server):
     assert "At most 3 calls" in small("run", "--dry-run", "-p", "broke").stdout
     assert not server.requests
     assert not (small.root / "snapshots").exists()
+
+
+@pytest.mark.parametrize(
+    "wrong", [["--rank-by", "topp3"], ["--max-cost", "-1"], ["--fail-under", "nobody:80%"]]
+)
+def test_a_dry_run_refuses_what_the_run_would(small, server, wrong):
+    assert small("run", "--dry-run", *wrong, exit=2).stderr == small("run", *wrong, exit=2).stderr
+    assert not server.requests
 
 
 def test_the_boards_fit_100_columns_and_say_what_was_left_out(small):

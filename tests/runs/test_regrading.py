@@ -71,6 +71,11 @@ def test_the_signature_covers_what_is_graded_and_nothing_else(bench, questions):
     assert regrade(bench, [b, a | {"facts": ["charlie"]}])["signature"] != original
 
 
+def test_a_key_may_be_named_from_a_workspace_that_is_given_after_it(bench, questions, tmp_path):
+    document = Bench(tmp_path).json("grade", "--key", "keys/key.toml", "-C", bench.root)
+    assert document["verdicts"]["facts"] == 2
+
+
 @pytest.mark.usefixtures("questions")
 def test_explain_shows_each_fact_in_its_context(bench):
     found = unwrapped(bench("explain", "latest", "a").stdout)
@@ -88,6 +93,7 @@ def test_explain_shows_each_fact_in_its_context(bench):
     [
         (["explain", "latest", "roten"], 'Did you mean "rotten"?'),
         (["explain", "latest", "a", "nobody"], "It has: p"),
+        (["explain"], "Give the id of a question"),
         (["grade", "yesterday"], 'no run "yesterday"'),
         (["grade", "--key", "absent.toml"], "absent.toml"),
     ],

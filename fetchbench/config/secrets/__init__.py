@@ -1,4 +1,4 @@
-"""The values of `${NAME}`: where they come from, and how they are kept out of records."""
+"""Give out the values of `${NAME}`, and keep them out of what is stored or printed."""
 
 import io
 import os
@@ -20,7 +20,7 @@ from fetchbench.config.variables import VARIABLE, map_strings, variables_in
 from fetchbench.urls import login_of, without_login
 
 # A shorter value, such as a port number, could stand in a reply by chance.
-SHORTEST_IN_REPLIES = 12
+_SHORTEST_IN_REPLIES = 12
 _SHORTEST_SAVED = 6  # for a value in .env whose name says that it is a credential
 
 _REDACTED_ORIGIN = re.compile(r"(?P<start>https?://(?:[\w-]+\.)*)?\$\{(?P<name>\w+)\}")
@@ -124,10 +124,10 @@ class Secrets:
         def is_secret(name: str, value: str) -> bool:
             if names_a_credential(name):
                 return len(value) >= (
-                    _SHORTEST_SAVED if name in self._saved else SHORTEST_IN_REPLIES
+                    _SHORTEST_SAVED if name in self._saved else _SHORTEST_IN_REPLIES
                 )
             is_address = _PLAIN_ORIGIN.fullmatch(value) or _PLAIN_HOST.fullmatch(value)
-            return name in self._saved and len(value) >= SHORTEST_IN_REPLIES and not is_address
+            return name in self._saved and len(value) >= _SHORTEST_IN_REPLIES and not is_address
 
         pairs = {*self._saved.items(), *self._values.items()}
         pairs |= {(n, unquote(login_of(v).partition(":")[2])) for n, v in self._saved.items()}
@@ -158,7 +158,7 @@ class Secrets:
         value = self._values.get(name)
         if value is not None and name not in self._given:
             self._given[name] = Spellings(value, placeholder)
-            if len(value) >= SHORTEST_IN_REPLIES:
+            if len(value) >= _SHORTEST_IN_REPLIES:
                 self._long.append(self._given[name])
         return placeholder if value is None else value
 

@@ -1,4 +1,4 @@
-"""Recognising credentials that were written straight into a setting, by their names or shapes."""
+"""Recognise credentials that were written straight into a setting, by their names or shapes."""
 
 import re
 from collections.abc import Callable

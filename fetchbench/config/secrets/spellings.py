@@ -1,4 +1,4 @@
-"""Finding a secret however it was escaped on its way there and back."""
+"""Find a secret in bytes, however it was escaped or encoded."""
 
 import base64
 import re

@@ -1,5 +1,6 @@
-"""Shipped providers. Each is a TOML file in this folder, in the same language as a user's own."""
+"""Load the shipped providers. Each is a TOML file here, written as a user's own table is."""
 
+import copy
 import re
 import tomllib
 from datetime import date
@@ -11,7 +12,6 @@ from msgspec import Struct
 from fetchbench.config.variables import Variable, variables_of
 from fetchbench.errors import InputError
 from fetchbench.wording import did_you_mean
-from fetchbench.workspace.presets.overlay import overlay
 
 _FOLDER = Path(__file__).parent
 # What a profile's name vouches for. A header or a host does not change what is asked.
@@ -50,7 +50,7 @@ def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, An
     use = written.get("use", name if name in names and "kind" not in written else None)
     if use is None:
         return written
-    if not (meant := [preset for preset in names if _plain(preset) == _plain(str(use))]):
+    if not (meant := [preset for preset in names if _normalised(preset) == _normalised(str(use))]):
         raise InputError(f'{where}: there is no preset "{use}".{_hint(str(use), names)}')
     use = meant[0]
     profiles = _profiles(use)
@@ -72,14 +72,47 @@ def apply_preset(name: str, written: dict[str, Any], where: str) -> dict[str, An
     return table
 
 
-def _plain(name: str) -> str:
+def overlay(base: dict[str, Any], changes: dict[str, Any], where: str) -> dict[str, Any]:
+    """Tables merge, `signals` go before the base's, and `without` names what to take out first."""
+    base, changes = copy.deepcopy(base), dict(changes)
+    without = changes.pop("without", [])
+    for path in without if isinstance(without, list) else [without]:
+        _remove(base, str(path), where)
+    if isinstance(headers := changes.get("headers"), dict) and "headers" in base:
+        replaced = {name.lower() for name in headers}
+        base["headers"] = {n: v for n, v in base["headers"].items() if n.lower() not in replaced}
+    if isinstance(changes.get("signals"), list):
+        changes["signals"] = [*changes["signals"], *base.get("signals", [])]
+    return _merged(base, changes)
+
+
+def _remove(table: Any, path: str, where: str) -> None:
+    *parents, last = path.split(".")
+    for name in parents:
+        table = table.get(name) if isinstance(table, dict) else None
+    names = list(table) if isinstance(table, dict) else []
+    if last not in names:
+        hint = did_you_mean(last, names) or ' Name a setting that it has, like "body.contents".'
+        raise InputError(f'{where}: "without" names "{path}", which the preset does not set.{hint}')
+    del table[last]
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _merged(base[name], value) if both_tables else value
+    return merged
+
+
+def _normalised(name: str) -> str:
     letters = re.sub(r"[\W_]", "", name.casefold())
     return re.sub(f"^({'|'.join(_ALIASES)})", lambda alias: _ALIASES[alias[0]], letters)
 
 
 def _hint(use: str, names: list[str]) -> str:
     """The nearest spelling may be the wrong API: firecrawl-scrape is not firecrawl-search."""
-    if of_vendor := [name for name in names if _plain(use).startswith(name.partition("-")[0])]:
+    if of_vendor := [name for name in names if _normalised(use).startswith(name.partition("-")[0])]:
         return f" Choose from: {', '.join(of_vendor)}."
     return did_you_mean(use, names) or " `fetchbench providers` lists them."
 

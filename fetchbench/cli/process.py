@@ -1,4 +1,4 @@
-"""Living with the signals, streams and memory that a shell, a scheduler or a container gives us."""
+"""Handle the process's signals, standard streams and memory limit."""
 
 import contextlib
 import io

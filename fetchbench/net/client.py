@@ -71,8 +71,6 @@ class _Attempt:
         if event == "http11.send_request_headers.started":
             is_tunnel = getattr(details["request"], "method", None) == b"CONNECT"
             self.sent = None if is_tunnel else time.perf_counter()
-        elif event == "http11.receive_response_body.complete" and self.status:
-            self.ended = time.perf_counter()
 
     def as_exchange(self, error: WireError | None = None, detail: str = "") -> Exchange:
         request = self.request
@@ -88,7 +86,7 @@ class _Attempt:
             body=self.body,
             error=error,
             detail=detail,
-            latency_ms=round((ended - sent) * 1000, 1),
+            latency_ms=round(max(ended - sent, 0) * 1000, 1),
             connect_ms=round((sent - self.began) * 1000, 1),
             step=request.step,
         )
@@ -192,7 +190,7 @@ class Client:
             if cookies is not None and "set-cookie" in attempt.headers:
                 cookies.extract_cookies(response)
             body = await read_body(response.aiter_raw(), attempt.headers, cap, text_only=text_only)
-        attempt.body = Blob(body)
+        attempt.body, attempt.ended = Blob(body), response.extensions["network_stream"].arrived
 
 
 def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:

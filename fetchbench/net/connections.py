@@ -4,6 +4,7 @@ httpx's own looks over every connection at every request, which costs four times
 in flight. This one keeps idle connections by where they lead.
 """
 
+import asyncio
 import os
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -58,6 +59,7 @@ class Connections(httpx.AsyncBaseTransport):
 
     def __init__(self) -> None:
         self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
+        self._turn = asyncio.Lock()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
@@ -78,7 +80,9 @@ class Connections(httpx.AsyncBaseTransport):
             await connection.aclose()
             raise
         body = _Body(reply.stream, partial(self._put_back, to, connection))
-        return httpx.Response(reply.status, headers=reply.headers, stream=body)
+        return httpx.Response(
+            reply.status, headers=reply.headers, stream=body, extensions=reply.extensions
+        )
 
     async def aclose(self) -> None:
         while self._idle:
@@ -105,7 +109,7 @@ class Connections(httpx.AsyncBaseTransport):
             ssl_context=self._tls if to.scheme == "https" else None,
             proxy=self._through(proxy) if proxy else None,
             keepalive_expiry=_KEPT_SECONDS,
-            network_backend=Backend("" if proxy else to.address),
+            network_backend=Backend(self._turn, "" if proxy else to.address),
         ).create_connection(origin)
 
     def _through(self, written: str) -> httpcore.Proxy:

@@ -1,12 +1,14 @@
-"""httpcore's network backend on asyncio's own transports, at half the CPU of its default.
+"""httpcore's network backend on asyncio's own transports, which notes when each reply arrived.
 
-It keeps no timeouts, as each request has one deadline for the whole.
+It takes less CPU than the default. It keeps no timeouts, as a request has one deadline for all.
 """
 
 import asyncio
 import os
 import selectors
 import ssl
+import time
+from functools import partial
 from typing import Any, Self
 
 import httpcore
@@ -18,13 +20,13 @@ _HEAD_START = 0.25  # seconds that each of a host's addresses has before the nex
 class Backend(httpcore.AsyncNetworkBackend):
     """With `address`, it connects there. The Host header and the certificate keep the name."""
 
-    def __init__(self, address: str = "") -> None:
-        self._address = address
+    def __init__(self, turn: asyncio.Lock, address: str = "") -> None:
+        self._new_stream, self._address = partial(_Stream, turn), address
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_Stream":
         try:
             _transport, stream = await asyncio.get_running_loop().create_connection(
-                _Stream, self._address or host, port, happy_eyeballs_delay=_HEAD_START
+                self._new_stream, self._address or host, port, happy_eyeballs_delay=_HEAD_START
             )
         except OSError as error:  # whose own words hold the address, which may be a secret
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
@@ -35,24 +37,32 @@ class Backend(httpcore.AsyncNetworkBackend):
 class _Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     _transport: Any
 
-    def __init__(self) -> None:
-        self._unread = asyncio.Queue[bytes | Exception]()
+    def __init__(self, turn: asyncio.Lock) -> None:
+        self._turn, self._unread = turn, asyncio.Queue[tuple[float, bytes | Exception]]()
+        self.arrived = 0.0  # by `time.perf_counter`, of what was last read
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport
 
     def data_received(self, data: bytes) -> None:
-        self._unread.put_nowait(data)
+        self._unread.put_nowait((time.perf_counter(), data))
         if self._unread.qsize() > _MOST_UNREAD:
             self._transport.pause_reading()
 
     def connection_lost(self, error: Exception | None) -> None:
-        self._unread.put_nowait(error or b"")
+        self._unread.put_nowait((time.perf_counter(), error or b""))
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        if self._unread.empty() and not self._transport.is_closing():
+        must_wait = self._unread.empty()
+        if must_wait and not self._transport.is_closing():
             self._transport.resume_reading()
-        if isinstance(chunk := await self._unread.get(), Exception):
+        self.arrived, chunk = await self._unread.get()
+        if must_wait:
+            # Replies that come together are taken up one to a turn of the loop, so that it looks
+            # at the network between them, and the next to arrive is not stamped late.
+            async with self._turn:
+                await asyncio.sleep(0)
+        if isinstance(chunk, Exception):
             raise httpcore.ReadError(chunk)
         return chunk
 

@@ -5,13 +5,13 @@ import contextlib
 import hashlib
 import time
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from msgspec.structs import replace
 
 from fetchbench.boards import BOARDS
-from fetchbench.net.pacing import Pacer
 from fetchbench.providers.call import Answer, Task
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
 from fetchbench.providers.pages import PageReader
@@ -28,8 +28,6 @@ from fetchbench.store.writer import RunWriter
 from fetchbench.text.worker import Job
 from fetchbench.wording import counted
 
-# Calls that start together end together, and then each waits for the others to be read.
-_STAGGER = 0.004  # seconds; a little more than it takes to read and store a reply
 # Refusals come quickly. Until one call is accepted, or for this long, only a handful go out.
 _SLOW_START = 2.0
 _LOOK_FOR_FAULTS_AT = (HANDFUL, 2 * HANDFUL, 4 * HANDFUL)  # calls
@@ -43,8 +41,8 @@ class Dispatcher:
         self, writer: RunWriter, pages: PageReader, progress: Progress, budget: Budget
     ) -> None:
         self.writer, self.pages, self.progress, self.budget = writer, pages, progress, budget
-        self._in_flight = asyncio.Semaphore(pages.settings.concurrency)
-        self._stagger = Pacer(_STAGGER)
+        # First come, first served, which takes the providers in turn.
+        self.slots = asyncio.Semaphore(pages.settings.concurrency)
 
     async def make(
         self, pending: Mapping[str, Sequence[PendingCall]], callers: Mapping[str, Caller]
@@ -57,13 +55,6 @@ class Dispatcher:
         for queue, is_halted in zip(queues, halted, strict=True):
             if not is_halted and (reason := self.budget.why_refused(queue.name)):
                 await queue.halt(reason)
-
-    @contextlib.asynccontextmanager
-    async def slot(self) -> AsyncIterator[None]:
-        """First come, first served, which takes the providers in turn."""
-        async with self._in_flight:
-            await self._stagger.wait()
-            yield
 
 
 class _CallQueue:
@@ -135,7 +126,8 @@ class _CallQueue:
         task = Task.of(pending.item, fetch=BOARDS[key.board].given_url, rollout=key.rollout)
         if task.url and not (spec.reads_pages_itself or spec.supplied):
             task = replace(task, url=shared.pages.secrets.with_login(task.url))
-        return await shared.budget.spend(self.name, lambda: self._caller.call(task, shared.slot))
+        call = partial(self._caller.call, task, lambda: shared.slots)
+        return await shared.budget.spend(self.name, call)
 
     async def _record(self, pending: PendingCall, answer: Answer) -> None:
         call = await self._as_call(pending, answer)

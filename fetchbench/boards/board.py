@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from sys import intern
 from typing import Any, ClassVar, Generic, NamedTuple, Self
 
 from msgspec import UNSET, Struct
@@ -228,7 +229,7 @@ class Board(Generic[E]):
             scores={},
             found=found,
             on_pages=self.find_on_pages(case),
-            urls=tuple(result.url for result in reply.results),
+            urls=tuple(intern(result.url) for result in reply.results),
             context_chars=sum(text.length for text in case.texts),
             has_text=reply.has_text,
             delivered_chars=reply.delivered_chars,

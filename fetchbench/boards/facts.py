@@ -89,7 +89,7 @@ class PageTexts:
 
     def __init__(self, run: Run) -> None:
         self._pages = run.pages
-        self._found: dict[tuple[str, tuple[Fact, ...]], Found] = {}
+        self._found = lru_cache(maxsize=1024)(self._find_on)
         self.is_same_page = lru_cache(maxsize=1024)(run.is_same_page)
         self.haystack = lru_cache(maxsize=32)(self._load)
         # Grading takes one source at a time, and a reply may serve all the questions on it.
@@ -108,11 +108,12 @@ class PageTexts:
         for rank, url in enumerate(urls):
             if all(found):
                 break
-            if (url, facts) not in self._found:
-                self._found[url, facts] = find_facts(facts, [self.haystack(url)])
-            for number, span in enumerate(self._found[url, facts]):
+            for number, span in enumerate(self._found(url, facts)):
                 found[number] = found[number] or (span and Span(rank, span.start, span.end))
         return tuple(found)
+
+    def _find_on(self, url: str, facts: tuple[Fact, ...]) -> Found:
+        return find_facts(facts, [self.haystack(url)])
 
     def _quality_of(self, url: str, reply: str) -> Quality:
         outline = self._outline(url)

@@ -63,7 +63,9 @@ class Cell(Struct, frozen=True):
 
     @classmethod
     def of(cls, item: Item, marks: Sequence[Mark[Any]], page: int) -> Self:
-        scores = {name: mean(mark.scores[name] for mark in marks) for name in marks[0].scores}
+        scores = marks[0].scores
+        if len(marks) > 1:
+            scores = {name: mean(mark.scores[name] for mark in marks) for name in scores}
         return cls(item, tuple(marks), scores, page)
 
     @property

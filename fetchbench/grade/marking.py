@@ -50,9 +50,11 @@ class Marking:
                 )
                 continue
             # A fetch call is stored under the first of the questions and pages that share its URL.
-            case = Case(self.run, item, replace(call, board=self.board.name, id=item.id), texts)
             shared = call.key in self._counted
-            self._counted.add(call.key)
+            if call.also:
+                self._counted.add(call.key)
+                call = replace(call, board=self.board.name, id=item.id)
+            case = Case(self.run, item, call, texts)
             if self._counts(case, shared=shared) and marked:
                 mark = self.board.mark(case)
                 marks.append(

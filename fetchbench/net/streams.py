@@ -15,6 +15,7 @@ import httpcore
 
 _MOST_UNREAD = 4  # chunks, after which the server has to wait
 _HEAD_START = 0.25  # seconds that each of a host's addresses has before the next is tried too
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
 
 class Backend(httpcore.AsyncNetworkBackend):
@@ -87,6 +88,6 @@ class _Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         # An idle connection that has anything to say has been closed by its server.
         if self._transport.is_closing() or not self._unread.empty():
             return True
-        with selectors.DefaultSelector() as selector:  # the loop may not have heard yet
+        with _Selector() as selector:  # the loop may not have heard yet
             selector.register(self._transport.get_extra_info("socket"), selectors.EVENT_READ)
             return bool(selector.select(0))

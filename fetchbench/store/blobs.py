@@ -55,8 +55,8 @@ class BlobFolder:
     def __init__(self, path: Path, *, compress: bool) -> None:
         self.path, self._compress = path, compress
         self._prefix = f"{path}{os.sep}"  # pathlib costs more than reading or writing a small file
-        self.names: set[str] = set()  # of all the files that records have named
-        self._checked: set[str] = set()
+        # Each file that a record has named, and whether its hash is known to hold.
+        self.names: dict[str, bool] = {}
 
     def read(self, name: str) -> bytes:
         data = self.read_file(name)
@@ -75,11 +75,11 @@ class BlobFolder:
             raise self._damaged(name, f"cannot be read ({error.strerror})") from None
         if hashlib.sha256(data).hexdigest() != name.removesuffix(COMPRESSED):
             raise self._damaged(name, "does not match its hash")
-        self._checked.add(name)
+        self.names[name] = True
         return data
 
     def check_all(self) -> None:
-        for name in sorted(self.names - self._checked):
+        for name in [name for name, holds in self.names.items() if not holds]:
             self.read_file(name)
 
     def encode(self, blob: object) -> dict[str, str]:
@@ -97,7 +97,7 @@ class BlobFolder:
     def decode(self, kind: type, stored: object) -> Blob:
         blob = self.decode_again(kind, stored)
         if blob.file:
-            self.names.add(blob.file)
+            self.names.setdefault(blob.file, False)
         return blob
 
     def decode_again(self, _: type, stored: object) -> Blob:
@@ -124,8 +124,7 @@ class BlobFolder:
             with open(partial, "wb") as file:  # noqa: PTH123
                 file.write(data)
             os.replace(partial, self._prefix + name)  # noqa: PTH105
-            self.names.add(name)
-            self._checked.add(name)
+            self.names[name] = True
         return name
 
     def _damaged(self, name: str, cause: str) -> RunError:

@@ -82,7 +82,9 @@ class Bundle(Run):
             raise RunError(str(error).replace(str(folder), str(place))) from None
 
     def _check_listed(self, listed: set[str]) -> None:
-        self.blobs.names -= {n for n in raw_result_pages(self) if f"{BLOBS}/{n}" not in listed}
+        for name in raw_result_pages(self):
+            if f"{BLOBS}/{name}" not in listed:  # a large bundle leaves these out
+                del self.blobs.names[name]
         beside = (name for name in _FILES if (self.folder / name).exists())
         for name in (*beside, *(f"{BLOBS}/{blob}" for blob in sorted(self.blobs.names))):
             if name not in listed:

@@ -40,7 +40,7 @@ def write_bundle(run: Run, path: Path, *, whole: bool = False) -> Exported:
         raise RunError(f"Run {run.id} cannot be exported, as no reader would open it: {flaw}.")
     try:
         left_out = set() if whole or _is_small(run) else raw_result_pages(run)
-        blobs = sorted(run.blobs.names - left_out)
+        blobs = sorted(run.blobs.names.keys() - left_out)
         with replacing(path) as draft:
             members = _pack(draft, run.id, _contents(run, blobs))
             # What shrinks like a zip bomb is stored whole, so that every export opens.

@@ -16,6 +16,7 @@ from fetchbench.store.records import AnyRecord, Exchange
 # A line is `{"seal":"<64 hex digits>","record":<record>}`, so its parts lie at fixed offsets.
 _OPENING, _MIDDLE, _ENDING = b'{"seal":"', b'","record":', b"}"
 _RECORD_STARTS = len(_OPENING) + 64 + len(_MIDDLE)
+_USUAL_LINE = 4096  # bytes
 
 
 class _WithExchanges(msgspec.Struct):
@@ -76,7 +77,7 @@ class Journal:
 
     def _exchanges_at(self, start: int) -> tuple[Exchange, ...]:
         try:
-            with self.path.open("rb") as lines:
+            with open(self.path, "rb", _USUAL_LINE) as lines:  # noqa: PTH123 (at half the cost)
                 lines.seek(start)
                 return self._line_decoder.decode(lines.readline()).record.exchanges
         except (OSError, msgspec.DecodeError):

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from sys import intern
 
 import msgspec
 from msgspec.structs import replace
@@ -83,9 +84,9 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
 
-    def apply(self, record: AnyRecord, start: int | None = None) -> None:
+    def apply(self, record: AnyRecord, start: int = 0) -> None:
         """`start` is where its line begins in the journal."""
-        if start is not None and isinstance(record, Call | Page):
+        if isinstance(record, Call | Page):
             record = replace(record, exchanges=StoredExchanges(self.journal, start))
         self.finished = isinstance(record, Finish)
         match record:
@@ -126,7 +127,8 @@ class Run:
         return any(same_page(name, url) for name in names for url in leads_to)
 
     def _add_call(self, call: Call) -> None:
-        self.made.append(call)
+        names = {name: intern(getattr(call, name)) for name in ("provider", "board", "id")}
+        self.made.append(call := replace(call, **names))  # thousands of calls share each
         if call.outcome not in HALTING and self.checks and not call.control:
             for board, id in ((call.board, call.id), *call.also):
                 self.calls[CallKey(call.provider, board, id, call.rollout)] = call
@@ -134,7 +136,8 @@ class Run:
 
     def _add_page(self, page: Page) -> None:
         if page.url not in self.pages or self.pages[page.url].may_pass:
-            self.pages[page.url] = page
+            urls = {name: intern(getattr(page.summary, name)) for name in ("url", "final_url")}
+            self.pages[urls["url"]] = replace(page, summary=replace(page.summary, **urls))
 
     def _add_check(self, check: Check) -> None:
         self.checks.append(

@@ -53,7 +53,7 @@ def parse_html(source: str) -> LexborHTMLParser | None:
     markup = source.encode(errors="replace")  # which the parser needs, and is quicker to search
     if markup.count(b"<") > _DEEPEST and _is_too_deep(source):
         return None
-    return LexborHTMLParser(_open_shadow_roots(source) if b"<template" in markup else markup)
+    return LexborHTMLParser(_open_shadow_roots(source) if b"shadowroot" in markup else markup)
 
 
 def _is_too_deep(source: str) -> bool:
@@ -105,8 +105,6 @@ def unmarked(marked: str) -> str:
 
 def _open_shadow_roots(source: str) -> str:
     """Rename the templates that a browser shows at once, as the parser keeps templates apart."""
-    if "shadowroot" not in source:
-        return source
     shown: list[bool] = []
 
     def rename(tag: re.Match[str]) -> str:

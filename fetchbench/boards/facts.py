@@ -79,9 +79,14 @@ def share(found: Found) -> float:
     return sum(span is not None for span in found) / len(found) if found else 0.0
 
 
+def rank_of_last(found: Found) -> float:
+    """Of the text by which every fact has been found. Infinite if one never is."""
+    return max((span.result if span else inf for span in found), default=inf)
+
+
 def all_within(found: Found, first: float = inf) -> float:
     """1 if every fact is there, in one of the first so many texts."""
-    return float(bool(found) and all(span is not None and span.result < first for span in found))
+    return float(rank_of_last(found) < first)
 
 
 class PageTexts:

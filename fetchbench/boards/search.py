@@ -16,7 +16,7 @@ from fetchbench.boards.board import (
     Totals,
     fact_scores,
 )
-from fetchbench.boards.facts import all_within, find_facts
+from fetchbench.boards.facts import all_within, find_facts, rank_of_last
 from fetchbench.boards.leaks import Key, index_key, is_copy
 from fetchbench.boards.marks import Cell, Found, Mark, Scores, mean
 from fetchbench.providers.reply import PAGES_READ
@@ -182,9 +182,10 @@ def _copies(case: Case, found: Found, pages: Sequence[str]) -> Iterator[int]:
     key, on_pages = _KEYS.get(case.run), case.pages.find(case.facts, pages)
     if key is None:
         key = _KEYS[case.run] = index_key(case.run.manifest.questions)
+    in_texts, on_page = rank_of_last(found), rank_of_last(on_pages)
     for rank, text in enumerate(case.texts):
-        texts = [text] if all_within(found, rank + 1) else []
-        if all_within(on_pages, rank + 1) and not all_within(on_pages, rank):
+        texts = [text] if rank >= in_texts else []
+        if rank == on_page:
             texts.append(case.pages.haystack(pages[rank]))
         if any(is_copy(each, case.question, key) for each in texts):
             yield rank

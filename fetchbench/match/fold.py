@@ -52,8 +52,9 @@ class Folded:
         self._steps: list[Edited] = []
         if "\r" in text:
             text = text.replace("\r\n", " \n").replace("\r", "\n")
-        if not text.isascii():
-            text = self._fold_characters(text)
+        present = set() if text.isascii() else set(_non_ascii(text))
+        if present:
+            text = self._fold_characters(text, present)
         self.joints: frozenset[int] = frozenset()
         if "\n" in text and (breaks := _broken_words(text)):
             joined = Edited(text, breaks)
@@ -61,15 +62,14 @@ class Folded:
             self.joints = frozenset(joined.offset_of(start) for start, _, _ in breaks)
             text = joined.text
         self.cased = text
-        self.lower = _lower(text)
+        self.lower = text.lower() if text.isascii() else _lower(text, present)
 
     def source_span(self, start: int, end: int) -> Span:
         for step in reversed(self._steps):
             start, end = step.source_span(start, end)
         return start, end
 
-    def _fold_characters(self, text: str) -> str:
-        present = set(_non_ascii(text))
+    def _fold_characters(self, text: str, present: set[str]) -> str:
         changing = {char: folded for char in present if (folded := _fold(char)) != char}
         if resizing := {char for char, folded in changing.items() if len(folded) != 1}:
             self._steps.append(Edited(text, _resize(text, resizing)))
@@ -100,11 +100,9 @@ def _swap(text: str, swaps: dict[str, str]) -> str:
     return text
 
 
-def _lower(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    # Beyond ASCII, `str.lower` is slow and asks for twelve bytes a character.
-    if (rest := _non_ascii(text)) == rest.lower():
+def _lower(text: str, present: set[str]) -> str:
+    """Beyond ASCII, `str.lower` is slow and asks for twelve bytes a character."""
+    if (rest := _non_ascii("".join(map(_fold, present)))) == rest.lower():
         text = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
     else:
         text = "".join(map(str.lower, _slices(text)))

@@ -61,7 +61,6 @@ class _Attempt:
         self.request = request
         self.status: int | None = None
         self.headers: dict[str, str] = {}
-        self.body: Blob | None = None
         self.began = time.perf_counter()
         self.sent: float | None = None
         self.ended: float | None = None
@@ -72,7 +71,9 @@ class _Attempt:
             is_tunnel = getattr(details["request"], "method", None) == b"CONNECT"
             self.sent = None if is_tunnel else time.perf_counter()
 
-    def as_exchange(self, error: WireError | None = None, detail: str = "") -> Exchange:
+    def as_exchange(
+        self, error: WireError | None = None, detail: str = "", body: bytes | None = None
+    ) -> Exchange:
         request = self.request
         ended = self.ended or time.perf_counter()
         sent = self.sent or ended
@@ -83,7 +84,7 @@ class _Attempt:
             request=None if request.body is None else Blob(request.body),
             status=self.status,
             headers=self.headers,
-            body=self.body,
+            body=None if body is None else Blob(body),
             error=error,
             detail=detail,
             latency_ms=round(max(ended - sent, 0) * 1000, 1),
@@ -141,7 +142,7 @@ class Client:
         began = time.monotonic()
         try:
             async with asyncio.timeout_at(deadline):
-                await self._make(attempt, address, cookies, max_bytes, text_only)
+                body = await self._make(attempt, address, cookies, max_bytes, text_only)
         except TimeoutError:
             if attempt.sent is None:
                 return attempt.as_exchange("connect", "no connection (timeout)")
@@ -155,7 +156,7 @@ class Client:
         finally:
             _sending.reset(token)
             self.note_contact(request.url, began, answered=attempt.status is not None)
-        return attempt.as_exchange()
+        return attempt.as_exchange(body=body)
 
     def note_contact(self, url: str, began: float, *, answered: bool) -> None:
         self.contacts[host_and_port(url)] = began, answered
@@ -167,7 +168,7 @@ class Client:
         cookies: Cookies | None,
         cap: int,
         text_only: bool,
-    ) -> None:
+    ) -> bytes:
         request = attempt.request
         url = _parsed(request.url)
         if url.scheme not in DEFAULT_PORTS or not url.host:
@@ -190,7 +191,8 @@ class Client:
             if cookies is not None and "set-cookie" in attempt.headers:
                 cookies.extract_cookies(response)
             body = await read_body(response.aiter_raw(), attempt.headers, cap, text_only=text_only)
-        attempt.body, attempt.ended = Blob(body), response.extensions["network_stream"].arrived
+        attempt.ended = response.extensions["network_stream"].arrived
+        return body
 
 
 def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:

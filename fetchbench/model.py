@@ -24,6 +24,11 @@ class Fact(Struct, frozen=True, omit_defaults=True):
     regex: str | None = None
     near: tuple[str, ...] = ()
 
+    @property
+    def anywhere(self) -> "Fact":
+        """Without its `near`."""
+        return Fact(self.any, self.regex)
+
     def __str__(self) -> str:
         wording = f"/{self.regex}/" if self.regex is not None else " | ".join(self.any)
         return f"{wording} (near {', '.join(self.near)})" if self.near else wording

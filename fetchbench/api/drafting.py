@@ -26,7 +26,7 @@ from fetchbench.authoring.editing import update_entries
 from fetchbench.authoring.entries import as_table
 from fetchbench.errors import InputError
 from fetchbench.model import Question, Reading, as_plain
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.wording import counted, display_path
 from fetchbench.workspace import Workspace

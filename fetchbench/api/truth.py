@@ -13,7 +13,7 @@ from fetchbench.authoring.truth import TruthResult, settle_truth
 from fetchbench.authoring.truth.saved import REMEDY, read_saved_page
 from fetchbench.errors import InputError
 from fetchbench.model import TruthPage
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress, together
 from fetchbench.record.truth import is_fresh, missing_phrases
 from fetchbench.store.blobs import Blob

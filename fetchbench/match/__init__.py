@@ -67,11 +67,8 @@ def _as_fact(fact: str | Mapping[str, Any] | Fact) -> Fact:
         return fact
     if isinstance(fact, str):
         return Fact((fact,))
-    if not isinstance(fact, Mapping) or fact.keys() - {"near"} not in (
-        {"text"},
-        {"any"},
-        {"regex"},
-    ):
+    given = fact.keys() - {"near"} if isinstance(fact, Mapping) else None
+    if given not in ({"text"}, {"any"}, {"regex"}):
         raise InputError(
             f"{fact!r} is not a fact. Give a string, or a mapping with exactly one of "
             "`text`, `any` and `regex`, and optionally `near`."

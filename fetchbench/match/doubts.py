@@ -104,7 +104,7 @@ def doubts_about_rewording(
 def doubts_about_move(quoted: str, page: Haystack, facts: Sequence[Fact]) -> list[str]:
     """For a passage that is gone: does each of its facts stand in one about the same thing?"""
     before = Haystack(quoted, reduced=True)
-    stated = [fact for fact in facts if before.find(Fact(fact.any, fact.regex))]
+    stated = [fact for fact in facts if before.find(fact.anywhere)]
     doubts = []
     for fact in stated or facts:
         places = islice(page.find_all(fact), _MOST_PLACES)
@@ -167,7 +167,7 @@ def _changes_of_sense(old: list[Token], new: list[Token], *, lost_too: bool) -> 
 def _stating(text: str, tokens: list[Token], facts: Sequence[Fact]) -> list[int]:
     """The indexes of the tokens that state a fact."""
     haystack = Haystack(text, reduced=True)
-    places = [match for fact in facts for match in haystack.find_all(Fact(fact.any, fact.regex))]
+    places = [match for fact in facts for match in haystack.find_all(fact.anywhere)]
     return [
         at
         for at, token in enumerate(tokens)
@@ -177,7 +177,7 @@ def _stating(text: str, tokens: list[Token], facts: Sequence[Fact]) -> list[int]
 
 def _longer_names(text: str, fact: Fact) -> list[str]:
     """The longer names that hold a fact, as `https://*.example.com` holds `.example.com`."""
-    matches = list(Haystack(text, reduced=True).find_all(Fact(fact.any, fact.regex)))
+    matches = list(Haystack(text, reduced=True).find_all(fact.anywhere))
     return [
         name[0]
         for name in _ADDRESS.finditer(text)

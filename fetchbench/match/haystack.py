@@ -147,9 +147,8 @@ def _patterns(wording: str) -> tuple[list[Pattern], bool]:
         wordings.append(wording[:-1])
     if "`" in wording:  # the key's author marked code as code
         wordings.append(wording.replace("`", ""))
-    return [*map(pattern_of, wordings), *_other_initials(wordings[-1])], _LIKE_MARKUP.search(
-        wording
-    ) is not None
+    patterns = [*map(pattern_of, wordings), *_other_initials(wordings[-1])]
+    return patterns, _LIKE_MARKUP.search(wording) is not None
 
 
 def _other_initials(wording: str) -> Iterator[Pattern]:

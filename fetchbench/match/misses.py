@@ -22,7 +22,7 @@ class Miss(Struct, frozen=True):
 
 def nearest_miss(fact: Fact, haystack: Haystack) -> Miss | None:
     """For a fact that `haystack` does not hold. None when nothing in it is even alike."""
-    if fact.near and (match := haystack.find(Fact(fact.any, fact.regex))):
+    if fact.near and (match := haystack.find(fact.anywhere)):
         far = [p for p in fact.near if haystack.find(Fact(fact.any, fact.regex, (p,))) != match]
         return Miss(match, f"{' and '.join(map(repr, far))} must be within {NEAR} characters")
     if match := find_across_blocks(fact, haystack):

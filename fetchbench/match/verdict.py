@@ -177,7 +177,7 @@ def _weigh(quoted: str, rewording: Rewording, question: Question, document: Docu
     changed: list[Fact] = []
     moved = False
     for fact in question.facts:
-        wording = Fact(fact.any, fact.regex)  # its `near` may lie outside the passage
+        wording = fact.anywhere  # its `near` may lie outside the passage
         places = list(before.find_all(wording))
         if not places:
             continue

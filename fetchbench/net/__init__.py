@@ -1,1 +1,1 @@
-"""The only home of httpx and playwright: deadlines, caps, redirects, pacing, redaction."""
+"""The only home of httpx and playwright: requests, retries, and reading pages ourselves."""

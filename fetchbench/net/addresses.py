@@ -1,4 +1,4 @@
-"""Keeps a URL that somebody else chose from leading to a private address."""
+"""Where a URL leads: to a mirror if it has one, and never to a private address unasked."""
 
 import asyncio
 import ipaddress
@@ -49,6 +49,21 @@ def is_public(address: str) -> bool:
         translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     return ip.is_global and not ip.is_multicast
+
+
+class Mirrors:
+    def __init__(self, by_prefix: Mapping[str, str]) -> None:
+        self._pairs = sorted(by_prefix.items(), key=lambda pair: -len(pair[0]))
+
+    def real(self, url: str) -> str:
+        """Where the URL is read from. The longest prefix wins."""
+        swaps = (to + url[len(prefix) :] for prefix, to in self._pairs if url.startswith(prefix))
+        return next(swaps, url)
+
+    def named(self, url: str) -> str:
+        """The URL that a mirror's stands for."""
+        swaps = (prefix + url[len(to) :] for prefix, to in self._pairs if url.startswith(to))
+        return next(swaps, url)
 
 
 class AddressPolicy:

@@ -10,7 +10,13 @@ from urllib.parse import urljoin, urlsplit
 from httpx import Cookies
 from msgspec.structs import replace
 
-from fetchbench.net.addresses import AddressPolicy, RefusedAddress, host_and_port, is_redirect
+from fetchbench.net.addresses import (
+    AddressPolicy,
+    Mirrors,
+    RefusedAddress,
+    host_and_port,
+    is_redirect,
+)
 from fetchbench.net.client import Client, Request
 from fetchbench.net.connections import choose_proxy
 from fetchbench.store.records import Exchange, WireError
@@ -21,21 +27,6 @@ _HEADERS = {
     "accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.9,*/*;q=0.8",
     "accept-language": "en",
 }
-
-
-class Mirrors:
-    def __init__(self, by_prefix: Mapping[str, str]) -> None:
-        self._pairs = sorted(by_prefix.items(), key=lambda pair: -len(pair[0]))
-
-    def real(self, url: str) -> str:
-        """Where the URL is read from. The longest prefix wins."""
-        swaps = (to + url[len(prefix) :] for prefix, to in self._pairs if url.startswith(prefix))
-        return next(swaps, url)
-
-    def named(self, url: str) -> str:
-        """The URL that a mirror's stands for."""
-        swaps = (prefix + url[len(to) :] for prefix, to in self._pairs if url.startswith(to))
-        return next(swaps, url)
 
 
 class PageFetcher:

@@ -22,9 +22,9 @@ class Backend(httpcore.AsyncNetworkBackend):
     """With `address`, it connects there. The Host header and the certificate keep the name."""
 
     def __init__(self, turn: asyncio.Lock, address: str = "") -> None:
-        self._new_stream, self._address = partial(_Stream, turn), address
+        self._new_stream, self._address = partial(_TimedStream, turn), address
 
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_Stream":
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
         try:
             _transport, stream = await asyncio.get_running_loop().create_connection(
                 self._new_stream, self._address or host, port, happy_eyeballs_delay=_HEAD_START
@@ -35,7 +35,7 @@ class Backend(httpcore.AsyncNetworkBackend):
         return stream
 
 
-class _Stream(asyncio.Protocol, httpcore.AsyncNetworkStream):
+class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     _transport: Any
 
     def __init__(self, turn: asyncio.Lock) -> None:

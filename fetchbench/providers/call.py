@@ -1,6 +1,6 @@
 """The interface of every provider: it takes a question or URL, and records its exchanges."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,15 +10,19 @@ from msgspec import Struct
 from fetchbench.config.variables import map_strings
 from fetchbench.model import Question
 from fetchbench.net.client import Client, Request
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pacing import Pacer
+from fetchbench.net.pages import PageReader
+from fetchbench.net.retries import Setback, persist
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import PLACEHOLDER, Spec
 from fetchbench.store.plan import Item
-from fetchbench.store.records import Exchange
+from fetchbench.store.records import Exchange, Outcome
 from fetchbench.workspace import Workspace
 
 S = TypeVar("S", bound=Spec)
 Slot = Callable[[], AbstractAsyncContextManager[object]]  # held while a request is out
+
+_SETBACKS: dict[Outcome, Setback] = {"rate_limited": "limited", "unreachable": "lost"}
 
 
 class NotReady(Exception):
@@ -72,6 +76,18 @@ class Answer(Struct, frozen=True):
     @property
     def latency_ms(self) -> float:
         return round(sum(e.latency_ms for e in self.exchanges if not e.retried), 1)
+
+
+async def with_retries(
+    attempt: Callable[[], Awaitable[Answer]], pacer: Pacer | None = None, *, page: bool = False
+) -> Answer:
+    """A call is made again only if the provider cannot have served it."""
+
+    def setback(answer: Answer) -> tuple[Setback, Sequence[Exchange]]:
+        return _SETBACKS.get(answer.reply.outcome), answer.exchanges
+
+    answer, exchanges = await persist(attempt, setback, pacer or Pacer(), page)
+    return Answer(exchanges, answer.reply)
 
 
 class Services(Struct, frozen=True):

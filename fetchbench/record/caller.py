@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from fetchbench.config.variables import not_set
 from fetchbench.net.pacing import Pacer
+from fetchbench.net.pages import PageReader
 from fetchbench.providers import failures
 from fetchbench.providers.call import (
     Answer,
@@ -20,11 +21,10 @@ from fetchbench.providers.call import (
     Task,
     Wire,
     make_provider,
+    with_retries,
 )
-from fetchbench.providers.pages import PageReader
 from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Reply
-from fetchbench.providers.retries import with_retries
 from fetchbench.providers.spec import Spec
 from fetchbench.store.records import HALTING, PASSING, Exchange, WireError
 from fetchbench.store.redaction import redacted, redacted_text

@@ -12,9 +12,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from fetchbench.boards import BOARDS
+from fetchbench.net.pages import PageReader
 from fetchbench.providers.call import Answer, Task
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
-from fetchbench.providers.pages import PageReader
 from fetchbench.providers.reply import Reply
 from fetchbench.record.budget import Budget
 from fetchbench.record.caller import Caller
@@ -211,11 +211,8 @@ class _CallQueue:
         if not (served := next((call for call in self._made if call.outcome == "answered"), None)):
             return None
         item = next(item for item in self._run.manifest.items if item.id == served.id)
-        pending, stopped, self._caller.stopped = (
-            PendingCall(served.key, item),
-            self._caller.stopped,
-            None,
-        )
+        pending = PendingCall(served.key, item)
+        stopped, self._caller.stopped = self._caller.stopped, None
         answer = await self._send(pending)
         if answer.reply.outcome != "answered":
             self._caller.stopped = stopped

@@ -4,8 +4,8 @@ import msgspec
 
 from fetchbench.boards import assignments
 from fetchbench.errors import InputError
+from fetchbench.net.pages import PageReader
 from fetchbench.providers.call import Answer, Task
-from fetchbench.providers.pages import PageReader
 from fetchbench.providers.reply import Result
 from fetchbench.record.caller import start_callers
 from fetchbench.record.planning import named_provider

@@ -9,7 +9,7 @@ from fetchbench.boards import BOARDS
 from fetchbench.match import Haystack
 from fetchbench.model import Fact
 from fetchbench.net.addresses import host_and_port
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.providers.read import read_reply
 from fetchbench.record.progress import Progress, for_each_url
 from fetchbench.store import Run

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from fetchbench.match import Haystack
 from fetchbench.model import Fact, TruthPage
 from fetchbench.net.browser import BrowserUnavailable
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import Progress, together
 from fetchbench.record.verify import Keep
 from fetchbench.store.records import Page, Truth

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fetchbench.match.verdict import judge
 from fetchbench.model import Question, Reading, Verdict
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress, for_each_url, together
 from fetchbench.store.plan import sources_to_read
 from fetchbench.store.records import Outage, Page

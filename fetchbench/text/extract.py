@@ -14,8 +14,6 @@ from fetchbench.text.spacing import tidy
 from fetchbench.text.structured import read_csv, read_json, read_xml
 from fetchbench.text.tags import is_html_document
 
-__all__ = ["decode", "extract", "html_of", "is_html_document", "is_prose", "may_hold_text"]
-
 _Format = Literal["html", "markdown", "pdf", "json", "xml", "text"]
 
 _GZIP = b"\x1f\x8b"
@@ -83,9 +81,14 @@ def html_of(body: bytes, content_type: str | None = None) -> str | None:
     return source if is_html else None
 
 
+def is_packed(body: bytes) -> bool:
+    """Whether its size says nothing of the work to read it."""
+    return body.startswith(_GZIP) or _is_pdf(body)
+
+
 def is_prose(body: bytes, content_type: str | None) -> bool:
     """Whether this is Markdown or plain text, which an API's label does not tell apart."""
-    if body.startswith(_GZIP) or _is_pdf(body):
+    if is_packed(body):
         return False
     source, media_type = decode(body, content_type), _media_type(content_type)
     label = "text/markdown" if media_type in ("", "text/plain") else media_type

@@ -7,9 +7,9 @@ at any point, so this is one forgiving pass, and what is not surely markup stays
 import re
 from functools import cached_property
 
+from fetchbench.model import BLOCK_BREAK
 from fetchbench.text.edits import Edited, Span
 from fetchbench.text.latex import read_formula
-from fetchbench.text.spacing import BLOCK
 from fetchbench.text.tags import TagReader, is_html_document
 
 # Every branch starts with a literal, which lets the engine skip over prose at full speed. The
@@ -123,13 +123,13 @@ class _MarkdownReader(TagReader):
         if kind == "quote" or (kind == "number" and not self._is_item(int(line["number"]))):
             # A block quote's lines are one block, and `42. That is all` is no list.
             return self.replace(start, line.end("quote")) if line["quote"] else start
-        self.replace(start, end, BLOCK)
+        self.replace(start, end, BLOCK_BREAK)
         if kind == "heading" and self._line_end(end) - start < _SHORTEST_WRAPPED:
-            self.replace(self._line_end(end), self._line_end(end), BLOCK)
+            self.replace(self._line_end(end), self._line_end(end), BLOCK_BREAK)
         elif kind == "fence" and not line["quote"]:
             fence = re.escape(line["fence"][:3])
             if past := self._past(rf"\n[ \t>]*+{fence}[`~]*+[ \t\r]*+(?=\n|\Z)", end):
-                return self.replace(self.source.rfind("\n", end, past), past, BLOCK)
+                return self.replace(self.source.rfind("\n", end, past), past, BLOCK_BREAK)
         elif kind == "rule" and "|" in line["rule"]:
             self._in_table, self._row_end = True, end
         return end
@@ -210,7 +210,7 @@ class _MarkdownReader(TagReader):
         return end
 
     def _is_inline(self, start: int, end: int) -> bool:
-        return end - start < _LONGEST_INLINE and self.source.find(BLOCK, start, end) < 0
+        return end - start < _LONGEST_INLINE and self.source.find(BLOCK_BREAK, start, end) < 0
 
     def _read_opening_bracket(self, start: int) -> int:
         if note := _FOOTNOTE.match(self.source, start):
@@ -249,5 +249,5 @@ class _MarkdownReader(TagReader):
                 or _TABLE_RULE.match(self.source, self._row_end) is not None
             )
             if self._in_table:
-                self.replace(line_start, line_start, BLOCK)
-        return self.replace(start, start + 1, BLOCK) if self._in_table else start + 1
+                self.replace(line_start, line_start, BLOCK_BREAK)
+        return self.replace(start, start + 1, BLOCK_BREAK) if self._in_table else start + 1

@@ -18,8 +18,8 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
+from fetchbench.model import BLOCK_BREAK
 from fetchbench.text.edits import Edit, Edited
-from fetchbench.text.spacing import BLOCK
 
 _MARGIN = 0.15  # the share of a page's height, at each end, in which headers and footers lie
 _APART = 1.5  # a gap of so many times the line spacing sets a line apart
@@ -117,7 +117,7 @@ def _joined(pages: list[_PdfPage]) -> str:
         moved += (line for line in page.lines if line in aside)
         pieces += (f"{line.text}\n" for line in page.lines if line not in aside)
         pieces.append("" if runs_on else "\n")
-    return "".join(pieces) + BLOCK + "\n".join(line.text for line in moved)
+    return "".join(pieces) + BLOCK_BREAK + "\n".join(line.text for line in moved)
 
 
 def _text_area(pages: list[_PdfPage]) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 
 from fetchbench.errors import RunError
+from fetchbench.text.extract import is_packed
 from fetchbench.text.worker import LENGTH_BYTES, Job, Parsed, parse
 
 PARSE_SECONDS = 120.0
@@ -33,8 +34,7 @@ class ParserPool:
 
     async def parse_untimed(self, job: Job) -> Parsed:
         """For when no call is being timed: a little text cannot hang, and is spared the trip."""
-        is_packed = b"%PDF-" in job.body[:1024] or job.body.startswith(b"\x1f\x8b")
-        if len(job.body) <= _LARGEST_IN_PROCESS and not is_packed:
+        if len(job.body) <= _LARGEST_IN_PROCESS and not is_packed(job.body):
             with contextlib.suppress(Exception):  # a worker fails in the same way, and says so
                 return parse(job)
         return await self.parse(job)

@@ -2,9 +2,8 @@
 
 import re
 
+from fetchbench.model import BLOCK_BREAK
 from fetchbench.text.edits import Edit, Edited
-
-BLOCK = "\n\n"
 
 _RUN = re.compile(b"\1\1\1*+")
 _WIDE_SPACES = "\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -29,8 +28,8 @@ def tidy(text: str) -> Edited:
     edits: list[Edit] = [(0, first, ""), (last, len(text), "")]
     for run in _RUN.finditer(spaces, first, last):
         start, end = run.span()
-        if (written := text[start:end]) != BLOCK:
-            edits.append((start, end, BLOCK[: written.count("\n")] or " "))
+        if (written := text[start:end]) != BLOCK_BREAK:
+            edits.append((start, end, BLOCK_BREAK[: written.count("\n")] or " "))
     return Edited(text, edits)
 
 

@@ -4,8 +4,8 @@ import json
 import re
 from html import unescape
 
+from fetchbench.model import BLOCK_BREAK
 from fetchbench.text.markdown import reduce_markup
-from fetchbench.text.spacing import BLOCK
 
 _JSON_STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.?)*+"?|,', re.DOTALL)
 _CSV_CELL_END = re.compile(r'("[^"]*+")|,')
@@ -42,7 +42,7 @@ def read_xml(source: str) -> str:
 
     def readable(token: re.Match[str]) -> str:
         if token["tag"]:
-            return BLOCK if token["more"] or token["tag"].endswith("/>") else ""
+            return BLOCK_BREAK if token["more"] or token["tag"].endswith("/>") else ""
         return unescape(token[0]) if token[0][0] == "&" else token["data"] or ""
 
     return _without_html(_XML_MARKUP.sub(readable, source))

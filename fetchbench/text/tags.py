@@ -8,8 +8,8 @@ import re
 from functools import cached_property
 from html import unescape
 
+from fetchbench.model import BLOCK_BREAK
 from fetchbench.text.edits import Edit, Edited, Span
-from fetchbench.text.spacing import BLOCK
 
 
 def _names(names: str) -> frozenset[str]:
@@ -156,7 +156,7 @@ class TagReader:
         elif name in STRUCK:
             self.strike(start, opens=opens)
         if name in BLOCKS:
-            return self.replace(start, end, BLOCK)
+            return self.replace(start, end, BLOCK_BREAK)
         return self.replace(start, end, "\n" if name == "br" else " " * (name in BOXES))
 
     def strike(self, offset: int, *, opens: bool) -> None:

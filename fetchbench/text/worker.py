@@ -13,6 +13,8 @@ import msgspec
 from msgspec import Struct
 
 from fetchbench.model import Document, Wall
+from fetchbench.text.extract import decode, extract
+from fetchbench.text.walls import recognise_wall
 
 LENGTH_BYTES = 8
 _MOST_MEMORY = 4 * 2**30
@@ -38,8 +40,6 @@ class Parsed(Struct, frozen=True):
 
 
 def parse(job: Job) -> Parsed:
-    from fetchbench.text.extract import extract
-
     if job.task == "main_content":
         return _main_content(job)
     began = time.perf_counter()
@@ -49,9 +49,6 @@ def parse(job: Job) -> Parsed:
 
 
 def _wall(job: Job, document: Document) -> Wall | None:
-    from fetchbench.text.extract import decode
-    from fetchbench.text.walls import recognise_wall
-
     markup = decode(job.body, job.content_type) if document.format == "html" else ""
     return recognise_wall(
         document.text, markup=markup, status=job.status, headers=job.headers, url=job.url

@@ -121,7 +121,7 @@ def test_a_run_renders_result_pages_and_old_truth_and_shows_the_browser_row(benc
 
 
 def test_with_no_browser_the_rest_works_and_the_remedy_is_given(bench, server, monkeypatch):
-    monkeypatch.setattr("fetchbench.providers.pages.find_browser", lambda _: None)
+    monkeypatch.setattr("fetchbench.net.pages.find_browser", lambda _: None)
     questions = [
         question("plain", server.add("/plain", ARTICLE), "galley stove"),
         question("shell", server.add("/shell", SHELL), "galley stove"),

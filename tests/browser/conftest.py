@@ -4,6 +4,7 @@ import ssl
 import pytest
 import trustme
 
+from fetchbench.net.addresses import Mirrors
 from fetchbench.net.browser import Browser
 from tests.chromium import CHROMIUM, LoopbackOnly
 from tests.loopback import Server
@@ -19,10 +20,8 @@ class Rig:
         self.partner_base = f"http://localhost:{partner.port}"  # another site, so another process
         self.self_signed = self_signed
         self.policy = LoopbackOnly([site.base, self.partner_base, self_signed.base])
-        self.browser = Browser(CHROMIUM, self.policy, mirror=self.mirror)
-
-    def mirror(self, url):
-        return f"{self.site.base}/shop/{url.removeprefix(LIVE)}" if url.startswith(LIVE) else url
+        mirrors = Mirrors({LIVE: f"{site.base}/shop/"})
+        self.browser = Browser(CHROMIUM, self.policy, mirrors=mirrors)
 
     def start(self, url, **options):
         return self.browser.render(url, **{"deadline": 30, "max_bytes": 1_000_000, **options})

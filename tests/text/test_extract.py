@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from fetchbench.text.extract import extract, is_html_document, may_hold_text
+from fetchbench.text.extract import extract, may_hold_text
+from fetchbench.text.tags import is_html_document
 
 
 def pdf(*lines):

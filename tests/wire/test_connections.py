@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import time
 
 import pytest
 import trustme
@@ -10,15 +11,15 @@ from fetchbench.net.client import Client, Request
 from tests.loopback import Raw, Server
 
 
-async def send_all(*urls, address="", between=0.0):
+async def send_all(*urls, address="", cap=999, between=lambda: asyncio.sleep(0)):
     client, exchanges = Client(), []
     for url in urls:
         deadline = asyncio.get_running_loop().time() + 20
         request = Request("POST", url, body=b"hello")
         exchanges.append(
-            await client.send(request, deadline=deadline, max_bytes=999, address=address)
+            await client.send(request, deadline=deadline, max_bytes=cap, address=address)
         )
-        await asyncio.sleep(between)
+        await between()
     await client.aclose()
     return exchanges
 
@@ -34,10 +35,33 @@ def secure(tmp_path, monkeypatch):
         yield server
 
 
-def test_a_connection_that_the_server_closed_is_not_used_again(server):
+async def idle():
+    await asyncio.sleep(0.5)
+
+
+async def busy():
+    time.sleep(0.5)  # noqa: ASYNC251 (the loop hears nothing meanwhile)
+
+
+@pytest.mark.parametrize("between", [idle, busy])
+def test_a_connection_that_the_server_closed_is_not_used_again(server, between):
     url = server.add("/", Raw([b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"]))
-    exchanges = asyncio.run(send_all(url, url, between=0.5))
+    exchanges = asyncio.run(send_all(url, url, between=between))
     assert [exchange.read() for exchange in exchanges] == [b"ok", b"ok"]
+
+
+def test_a_long_body_that_ends_with_its_tls_connection_is_read_whole(secure):
+    body = bytes(range(256)) * 20_000
+    secure.add("/long", Raw([b"HTTP/1.1 200 OK\r\n\r\n", body]))
+    (exchange,) = asyncio.run(send_all(f"https://localhost:{secure.port}/long", cap=len(body)))
+    assert (exchange.error, exchange.read() == body) == (None, True)
+
+
+def test_a_refused_connection_says_so_without_its_address():
+    with Server({}) as closed:
+        pass
+    (exchange,) = asyncio.run(send_all(closed.base))
+    assert (exchange.error, exchange.detail) == ("connect", "no connection (Connection refused)")
 
 
 def test_a_pinned_address_must_bear_the_certificate_of_the_name(secure):

@@ -24,7 +24,7 @@ from fetchbench.authoring.naming import gist, telling_words
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.net.pacing import Pacer
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import together
 from fetchbench.urls import is_web_url, without_fragment
 from fetchbench.wording import listed

@@ -14,9 +14,9 @@ from fetchbench.authoring.drafting.job import DraftingJob, Estimate
 from fetchbench.authoring.naming import printable
 from fetchbench.errors import InputError
 from fetchbench.model import Fact
+from fetchbench.net.pages import PageReader
 from fetchbench.providers.agent.spec import NONE, ApiLaneSpec, CommandLaneSpec
 from fetchbench.providers.call import Task
-from fetchbench.providers.pages import PageReader
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.routes import AnySpec
 from fetchbench.record.budget import NO_PRICE, Budget, escapes_cap

@@ -24,7 +24,7 @@ from fetchbench.authoring.drafting.query_file import read_queries
 from fetchbench.authoring.naming import gist, telling_words
 from fetchbench.errors import InputError
 from fetchbench.model import Question, Reading
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.planning import named_provider
 from fetchbench.record.progress import together
 from fetchbench.urls import comparable, is_web_url, without_fragment

@@ -12,7 +12,7 @@ from fetchbench.authoring.editing import update_entries
 from fetchbench.authoring.truth.phrases import propose_phrases
 from fetchbench.match import Haystack
 from fetchbench.model import TruthPage
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.truth import is_fresh, missing_phrases, obstacle
 from fetchbench.store.records import Page
 from fetchbench.store.truth import evidence_folder, keep_evidence

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
-from fetchbench.net.addresses import AddressPolicy, RefusedAddress, origin_of
+from fetchbench.net.addresses import AddressPolicy, Mirrors, RefusedAddress, origin_of
 from fetchbench.net.browser.find import INSTALL_HINT, BrowserUnavailable
-from fetchbench.net.browser.gate import GuardProxy
+from fetchbench.net.browser.proxy import GuardProxy
 from fetchbench.net.browser.rendering import Order, Rendering, Until
 from fetchbench.version import __version__
 
@@ -50,7 +50,7 @@ _FLAGS = (
 
 
 class Browser:
-    """An async context manager. `mirror` gives the URL from which another is really read."""
+    """An async context manager."""
 
     def __init__(
         self,
@@ -58,11 +58,11 @@ class Browser:
         policy: AddressPolicy,
         *,
         headed: bool = False,
-        mirror: Callable[[str], str] = str,
+        mirrors: Mirrors | None = None,
         with_login: Callable[[str], str] = str,
     ) -> None:
-        self._executable, self._policy = executable, policy
-        self._headed, self._mirror, self._with_login = headed, mirror, with_login
+        self._executable, self._policy, self._headed = executable, policy, headed
+        self._mirrors, self._with_login = mirrors or Mirrors({}), with_login
         self._slots = asyncio.Semaphore(1 if headed else _PAGES_AT_ONCE)
         self._starting = asyncio.Lock()
         self._resources = contextlib.AsyncExitStack()
@@ -93,13 +93,20 @@ class Browser:
         which its text must stay the same. While `until(html)` is false the wait goes on, and
         near the deadline the page is given as it stands.
         """
-        source = self._mirror(url)
+        source = self._mirrors.real(url)
         try:
             origin_of(source)
         except RefusedAddress as refusal:
             return Rendering(final_url=url, problem="error", detail=str(refusal))
         order = Order(
-            source, deadline, wait, screenshot, max_bytes, until, self._mirror, self._with_login
+            source,
+            deadline,
+            wait,
+            screenshot,
+            max_bytes,
+            until,
+            self._mirrors.real,
+            self._with_login,
         )
         async with self._slots:
             chromium = await self._running()
@@ -107,22 +114,21 @@ class Browser:
             # A crash takes every open page with it, so each gets one more try.
             if rendering.problem and not chromium.is_connected() and not self._headed:
                 rendering = await self._render_in(await self._running(), order)
-        final_url = _unmirrored(rendering.final_url or source, url, source)
-        return replace(rendering, final_url=final_url)
+        return replace(rendering, final_url=self._mirrors.named(rendering.final_url or source))
 
     async def _render_in(self, chromium: "Chromium", order: Order) -> Rendering:
         from playwright.async_api import Error
 
         from fetchbench.net.browser.visit import first_line, visit
 
-        async with GuardProxy(self._policy) as gate, contextlib.AsyncExitStack() as opened:
+        async with GuardProxy(self._policy) as guard, contextlib.AsyncExitStack() as opened:
             try:
                 async with asyncio.timeout(order.deadline + _BEYOND_DEADLINE):
                     context = await chromium.new_context(
-                        proxy=_through(gate), user_agent=self._user_agent, accept_downloads=False
+                        proxy=_through(guard), user_agent=self._user_agent, accept_downloads=False
                     )
                     opened.push_async_callback(_close, context.close)
-                    return await visit(context, gate, order)
+                    return await visit(context, guard, order)
             except TimeoutError:
                 await _close(chromium.close)
                 return Rendering(problem="timeout", detail="the browser stopped responding")
@@ -146,7 +152,7 @@ class Browser:
         try:
             playwright = await async_playwright().start()
             self._resources.push_async_callback(_close, playwright.stop)
-            # Whatever the browser asks for outside a page ends at a gate that never opens.
+            # Whatever the browser asks for outside a page ends at a guard that never opens.
             shut = await self._resources.enter_async_context(GuardProxy(None))
             chromium = await self._launch(playwright, shut, sandbox=not _is_root())
             self._resources.push_async_callback(_close, chromium.close)
@@ -182,18 +188,9 @@ class Browser:
             raise
 
 
-def _unmirrored(final_url: str, url: str, source: str) -> str:
-    """Undo on `final_url` the change of prefix that turned `url` into `source`."""
-    live, local = url.split("/"), source.split("/")
-    while live and local and live[-1] == local[-1]:
-        del live[-1], local[-1]
-    final = final_url.split("/")
-    return "/".join(live + final[len(local) :]) if final[: len(local)] == local else final_url
-
-
-def _through(gate: GuardProxy) -> "ProxySettings":
+def _through(guard: GuardProxy) -> "ProxySettings":
     # Unless told this, Chromium goes around a proxy for loopback and link-local addresses.
-    return {"server": gate.url, "bypass": "<-loopback>"}
+    return {"server": guard.url, "bypass": "<-loopback>"}
 
 
 def _is_root() -> bool:

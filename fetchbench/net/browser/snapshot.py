@@ -9,12 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 
+from fetchbench.text.tags import VOID
+
 Snapshot = Mapping[str, Any]
 
 _ELEMENT, _TEXT = 1, 3
-_VOID = {
-    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr",
-}  # fmt: skip
 _UNSEEN = {"style", "noscript", "noframes", "noembed", "template"}
 # Inside these a parser would drop the content, or read it as text.
 _AS_DIV = {"frameset", "frame", "xmp", "plaintext"}
@@ -58,7 +57,7 @@ def _document(snapshot: Snapshot, index: int, is_frame: bool) -> Iterator[str]:
             yield _start_tag(name, [strings[i] for i in nodes["attributes"][item]])
             if name == "iframe":
                 yield "</iframe>"
-            elif name not in _VOID:
+            elif name not in VOID:
                 stack += [f"</{name}>", *reversed(children[item])]
             if item in frames:
                 yield from _document(snapshot, frames[item], is_frame=True)

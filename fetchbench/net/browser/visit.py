@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page
 
 from fetchbench.model import Unreadable
-from fetchbench.net.browser.gate import GuardProxy
+from fetchbench.net.browser.proxy import GuardProxy
 from fetchbench.net.browser.rendering import Order, Rendering
 from fetchbench.net.browser.snapshot import Snapshot, to_html
 from fetchbench.net.browser.traffic import Traffic
@@ -28,12 +28,12 @@ _NOT_TEXT = re.compile(r"<script\b[^<]*</script>|<[^>]*>|\d+")
 _SHOWS_NOTHING = "net::ERR_HTTP_RESPONSE_CODE_FAILURE"  # an error status with an empty body
 
 
-async def visit(context: BrowserContext, gate: GuardProxy, order: Order) -> Rendering:
+async def visit(context: BrowserContext, guard: GuardProxy, order: Order) -> Rendering:
     page = await context.new_page()
     session = await context.new_cdp_session(page)
     traffic = Traffic(page, session, order)
     await traffic.watch()
-    return await _Visit(page, session, traffic, gate, order).run()
+    return await _Visit(page, session, traffic, guard, order).run()
 
 
 def first_line(error: Exception) -> str:
@@ -43,10 +43,10 @@ def first_line(error: Exception) -> str:
 
 class _Visit:
     def __init__(
-        self, page: Page, session: CDPSession, traffic: Traffic, gate: GuardProxy, order: Order
+        self, page: Page, session: CDPSession, traffic: Traffic, guard: GuardProxy, order: Order
     ) -> None:
         self._page, self._session, self._traffic = page, session, traffic
-        self._gate, self._order = gate, order
+        self._guard, self._order = guard, order
         self._started = monotonic()
         self._html = ""
 
@@ -77,7 +77,7 @@ class _Visit:
         if traffic.too_large:
             return self._too_large()
         if traffic.failure and traffic.failure != _SHOWS_NOTHING:
-            cause = self._gate.failure(traffic.url or self._order.url) or traffic.failure
+            cause = self._guard.failure(traffic.url or self._order.url) or traffic.failure
             return self._outcome("error", cause)
         return self._outcome(download=traffic.download)
 

@@ -21,9 +21,8 @@ from fetchbench.providers.agent.conversation import (
 from fetchbench.providers.agent.read import MODEL, TOOL_RESULT, read_turn
 from fetchbench.providers.agent.spec import ApiLaneSpec
 from fetchbench.providers.agent.trajectory import Step
-from fetchbench.providers.call import Answer, NotReady, Provider, Services, Task, Wire
+from fetchbench.providers.call import Answer, NotReady, Provider, Services, Task, Wire, with_retries
 from fetchbench.providers.reply import Reply, Result
-from fetchbench.providers.retries import with_retries
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import HALTING, Exchange
 from fetchbench.text.worker import Job

@@ -7,10 +7,10 @@ import orjson
 
 from fetchbench.net.browser import BrowserUnavailable
 from fetchbench.net.pacing import ms_since
+from fetchbench.net.pages import exchange_of
 from fetchbench.providers.call import NotReady, Provider, Task, Wire
 from fetchbench.providers.local.index import SearchEngine, index_folders
 from fetchbench.providers.local.spec import IndexSpec, ReaderSpec
-from fetchbench.providers.pages import exchange_of
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange
 from fetchbench.text.worker import Job

@@ -7,13 +7,12 @@ from typing import Any
 from mcp import Client
 from mcp.types import Implementation, Tool
 
-from fetchbench.providers.call import Answer, NotReady, Services, Wire
+from fetchbench.providers.call import Answer, NotReady, Services, Wire, with_retries
 from fetchbench.providers.mcp.http import HttpTransport
 from fetchbench.providers.mcp.read import read_mcp
 from fetchbench.providers.mcp.spec import McpSpec
 from fetchbench.providers.mcp.stdio import StdioTransport
 from fetchbench.providers.reply import Reply
-from fetchbench.providers.retries import with_retries
 from fetchbench.store.redaction import redacted
 from fetchbench.version import __version__
 from fetchbench.wording import did_you_mean

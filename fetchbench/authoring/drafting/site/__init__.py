@@ -18,7 +18,7 @@ from fetchbench.authoring.naming import gist, new_id, telling_words
 from fetchbench.authoring.passages import check_source_url
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, Reading
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.wording import counted
 
 _PAGES_COMPARED = 60

@@ -17,7 +17,7 @@ from selectolax.lexbor import LexborHTMLParser
 from fetchbench.errors import InputError
 from fetchbench.model import Reading
 from fetchbench.net.pacing import Pacer
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import Progress, together
 from fetchbench.store.records import Page
 from fetchbench.text.extract import decode

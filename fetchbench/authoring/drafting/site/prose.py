@@ -8,7 +8,7 @@ from fetchbench.authoring.drafting.model import SHOWN_CHARACTERS, PaidCalls, est
 from fetchbench.authoring.drafting.site.english import pattern
 from fetchbench.authoring.drafting.site.product import without_version
 from fetchbench.model import Question, Reading
-from fetchbench.providers.pages import PageReader
+from fetchbench.net.pages import PageReader
 
 _STAGE = "Drafting from prose"
 _PROMPT = """\

@@ -1,59 +1,44 @@
-"""Tries again: a call after a 429 or no connection, and our own reads after a dropped one too."""
+"""Makes a request again after a 429, or when it got no connection."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 from tenacity import AsyncRetrying, retry_if_result
 
 from fetchbench.net.pacing import Pacer, retry_after
-from fetchbench.store.records import Exchange, Outcome
-
-if TYPE_CHECKING:
-    from fetchbench.providers.call import Answer
+from fetchbench.store.records import Exchange
 
 T = TypeVar("T")
-_Setback = Literal["limited", "lost"] | None
+Setback = Literal["limited", "lost"] | None
 
-_OF_OUTCOME: dict[Outcome, _Setback] = {"rate_limited": "limited", "unreachable": "lost"}
 _WAITS_WHEN_LOST = (0.25, 0.5)
 _SINGLED_OUT = 3  # refused this often while others were served, a request is itself the cause
-
-
-async def with_retries(
-    attempt: Callable[[], Awaitable["Answer"]], pacer: Pacer | None = None, *, page: bool = False
-) -> "Answer":
-    """The last attempt's reply, with the exchanges of them all. `page`: a 429 may be a site's."""
-
-    def setback(answer: "Answer") -> tuple[_Setback, Sequence[Exchange]]:
-        return _OF_OUTCOME.get(answer.reply.outcome), answer.exchanges
-
-    answer, exchanges = await _persist(attempt, setback, pacer or Pacer(), page)
-    return replace(answer, exchanges=exchanges)
 
 
 async def read_with_retries(
     attempt: Callable[[], Awaitable[list[Exchange]]], pacer: Pacer
 ) -> tuple[Exchange, ...]:
-    """The hops of every attempt to read a page."""
+    """The hops of every attempt to read a page. Ours is also read again if it is dropped."""
 
-    def setback(hops: list[Exchange]) -> tuple[_Setback, Sequence[Exchange]]:
+    def setback(hops: list[Exchange]) -> tuple[Setback, Sequence[Exchange]]:
         last = hops[-1]
         if last.status == 429 or (last.status == 503 and "retry-after" in last.headers):
             return "limited", hops
         failed_at_once = last.error in ("connect", "dropped") and "timeout" not in last.detail
         return "lost" if failed_at_once or (last.error and last.paused) else None, hops
 
-    return (await _persist(attempt, setback, pacer, page=True))[1]
+    return (await persist(attempt, setback, pacer, page=True))[1]
 
 
-async def _persist(
+async def persist(
     attempt: Callable[[], Awaitable[T]],
-    setback_of: Callable[[T], tuple[_Setback, Sequence[Exchange]]],
+    setback_of: Callable[[T], tuple[Setback, Sequence[Exchange]]],
     pacer: Pacer,
     page: bool,
 ) -> tuple[T, tuple[Exchange, ...]]:
+    """The last attempt's result, and the exchanges of them all. `page`: a 429 may be a site's."""
     results: list[T] = []
     waits_when_lost = iter(_WAITS_WHEN_LOST)
     refused_in: list[int] = []  # rounds, with another request accepted between each two

@@ -11,7 +11,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from fetchbench.model import Reading, Unreadable
-from fetchbench.net.addresses import AddressPolicy, host_and_port
+from fetchbench.net.addresses import AddressPolicy, Mirrors, host_and_port
 from fetchbench.net.browser import (
     INSTALL_HINT,
     Browser,
@@ -21,10 +21,10 @@ from fetchbench.net.browser import (
 )
 from fetchbench.net.browser.rendering import Until
 from fetchbench.net.client import Client
-from fetchbench.net.fetcher import Mirrors, PageFetcher
+from fetchbench.net.fetcher import PageFetcher
 from fetchbench.net.hosts import OtherHosts
 from fetchbench.net.pacing import Heartbeat, Pacer
-from fetchbench.providers.retries import read_with_retries
+from fetchbench.net.retries import read_with_retries
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange, Outage, Page, WireError
 from fetchbench.store.redaction import redacted, redacted_text
@@ -76,7 +76,7 @@ class PageReader:
                 path,
                 policy,
                 headed=headed,
-                mirror=self.mirrors.real,
+                mirrors=self.mirrors,
                 with_login=self.secrets.with_login,
             )
             if path

@@ -11,7 +11,6 @@ from fetchbench.api.blocking import wait_for
 from fetchbench.authoring.editing import append_entries, key_file, update_entries
 from fetchbench.authoring.entries import render
 from fetchbench.authoring.importing.sheet import read_listed
-from fetchbench.authoring.naming import gist, new_id, require_ids
 from fetchbench.authoring.passages import (
     candidate_facts,
     check_source_url,
@@ -21,6 +20,7 @@ from fetchbench.authoring.passages import (
 )
 from fetchbench.authoring.upkeep import Proposal, propose
 from fetchbench.authoring.weakness import question_weaknesses
+from fetchbench.authoring.words import new_id, normalised, require_ids
 from fetchbench.errors import InputError
 from fetchbench.match.verdict import judge
 from fetchbench.model import Fact, Question, Reading, Verdict
@@ -91,7 +91,7 @@ def add_question(
     question = question.strip() or prompts.question()
     id = id.strip() or new_id(question, {other.id for other in workspace.questions})
     for other in workspace.questions:
-        if gist(other.question) == gist(question):
+        if normalised(other.question) == normalised(question):
             raise InputError(f'"{other.id}" already asks this. Edit it, or reword the question.')
         if other.id == id:
             raise InputError(f'The id "{id}" is already used. Give another --id.')

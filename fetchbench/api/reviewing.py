@@ -73,7 +73,7 @@ def choose_answers(
     def draw(answers: Iterable[AnswerToReview], most: int | None) -> list[AnswerToReview]:
         """In a fixed order, so that a larger sample holds a smaller one and can be grown later."""
         distinct = {answer.hash: answer for answer in answers}.values()
-        return sorted(distinct, key=lambda a: _lot(seed, a.question.id, a.hash))[:most]
+        return sorted(distinct, key=lambda a: _shuffle_key(seed, a.question.id, a.hash))[:most]
 
     by_row = [list(answers_of(card.run, row)) for row in rows]
     chosen: list[AnswerToReview] = []
@@ -89,9 +89,9 @@ def choose_answers(
             chosen += [answer for each in of_rows for answer in draw(each, 1)]
     return sorted(
         {answer.hash: answer for answer in chosen}.values(),
-        key=lambda a: (a.stratum != "disputed", _lot(seed, a.question.id), a.hash),
+        key=lambda a: (a.stratum != "disputed", _shuffle_key(seed, a.question.id), a.hash),
     )
 
 
-def _lot(*parts: object) -> bytes:
+def _shuffle_key(*parts: object) -> bytes:
     return hashlib.sha256(":".join(map(str, parts)).encode()).digest()

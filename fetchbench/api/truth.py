@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fetchbench.api.blocking import wait_for
-from fetchbench.authoring.naming import require_ids
 from fetchbench.authoring.truth import TruthResult, settle_truth
 from fetchbench.authoring.truth.saved import REMEDY, read_saved_page
+from fetchbench.authoring.words import require_ids
 from fetchbench.errors import InputError
 from fetchbench.model import TruthPage
 from fetchbench.net.pages import PageReader

@@ -21,7 +21,7 @@ from fetchbench.authoring.entries import (
     render,
     toml_value,
 )
-from fetchbench.authoring.naming import gist, printable, unused_id
+from fetchbench.authoring.words import normalised, printable, unused_id
 from fetchbench.config.files import SavedText, check_output, locked, read_saved, replace_file
 from fetchbench.config.positions import Layout, has_comment
 from fetchbench.config.toml import parse_toml, read_toml
@@ -135,10 +135,10 @@ def _tables_beside(path: Path, kind: Kind) -> list[Table]:
 
 def _still_new(entries: Sequence[Entry], present: Sequence[Table]) -> list[Entry]:
     taken = set(map(id_of, present))
-    asked = {gist(str(table.get("question"))) for table in present}
+    asked = {normalised(str(table.get("question"))) for table in present}
     new = []
     for entry in entries:
-        if not (isinstance(entry, Question) and gist(entry.question) in asked):
+        if not (isinstance(entry, Question) and normalised(entry.question) in asked):
             new.append(msgspec.structs.replace(entry, id=unused_id(entry.id, taken)))
             taken.add(new[-1].id)
     return new

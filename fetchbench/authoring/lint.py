@@ -8,14 +8,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from fetchbench.authoring.naming import gist
-from fetchbench.authoring.weakness import Weakness, page_weaknesses, question_weaknesses
+from fetchbench.authoring.weakness import PageSample, Weakness, page_weaknesses, question_weaknesses
+from fetchbench.authoring.words import normalised
 from fetchbench.boards import BOARDS
 from fetchbench.boards.facts import facts_of
 from fetchbench.config.positions import Layout
 from fetchbench.grade.stats import detectable_gap, fewest_trials, questions_needed
-from fetchbench.match import Haystack
-from fetchbench.model import Fact, Question, TruthPage
+from fetchbench.model import Question, TruthPage
 from fetchbench.providers.read import reply_of
 from fetchbench.report.numbers import points
 from fetchbench.store import Run
@@ -48,12 +47,7 @@ _FEWEST_TO_SPREAD = 10
 _FEW_PAGES = 5
 _FAIR_SHARE = 3  # questions to a page
 _DRAFT_MORE = "`fetchbench key draft`"
-
-# For facts that turn up by chance
-_MOST_PAGES = 60
-_LONGEST_PAGE = 50_000  # characters; a book-length PDF holds nearly any number
-_FEWEST_HITS = 3
-_COMMON_SHARE = 0.1
+_COMMON_SHARE = 0.1  # of unrelated pages
 
 
 class LintWarning(Struct, frozen=True):
@@ -117,7 +111,7 @@ def _weaknesses(
             continue
         for weakness in question_weaknesses(question, today, quick=quick):
             yield question, weakness
-        if (first := asked.setdefault(gist(question.question), question.id)) != question.id:
+        if (first := asked.setdefault(normalised(question.question), question.id)) != question.id:
             message = f'asks the same as "{first}". Remove one.'
             yield question, Weakness("duplicate", "question", message)
     listed: dict[str, str] = {}
@@ -162,8 +156,8 @@ def power(questions: Sequence[Question]) -> str:
 
     Questions on one page are taken to pass or fail together.
     """
-    count = sum(not question.skip for question in questions)
     pages = Counter(comparable(q.source[0]) if q.source else q.id for q in questions if not q.skip)
+    count = pages.total()
     gap = detectable_gap(fewest_trials(pages.values()))
     if gap is None:
         return f"With {counted(count, 'question')}, two providers cannot be told apart."
@@ -182,7 +176,6 @@ def _locate(paths: Sequence[Path], kind: str) -> dict[str, tuple[Path, Layout, i
 def _common_facts(entries: Sequence[Item], run: Run) -> Iterator[tuple[Item, Weakness]]:
     """Facts on unrelated pages: not an entry's own sources, nor the results returned for it."""
     pages, returned = _sample_pages(run), _returned_urls(run)
-    holders: dict[Fact, set[str]] = {}
     for entry in entries:
         if isinstance(entry, Question):
             field, facts = "facts", entry.facts
@@ -190,25 +183,21 @@ def _common_facts(entries: Sequence[Item], run: Run) -> Iterator[tuple[Item, Wea
         else:
             field, facts = "phrases", facts_of(entry)
             own = [entry.url]
-        others = pages.keys() - map(comparable, own)
         for fact in facts:
-            if fact not in holders:
-                holders[fact] = {url for url, page in pages.items() if page.find(fact)}
-            hits = len(holders[fact] & others)
-            if hits >= max(_FEWEST_HITS, _COMMON_SHARE * len(others)):
+            if where := pages.too_common(fact, _COMMON_SHARE, besides=set(map(comparable, own))):
                 remedy = "Make it more specific" + (", or add `near`." if field == "facts" else ".")
-                where = f"{hits} of {len(others)} unrelated pages of run {run.id}"
-                yield entry, Weakness("common", field, f'"{fact}" is on {where}. {remedy}')
+                message = f'"{fact}" is on {where} of run {run.id}. {remedy}'
+                yield entry, Weakness("common", field, message)
 
 
-def _sample_pages(run: Run) -> dict[str, Haystack]:
+def _sample_pages(run: Run) -> PageSample:
     readable = {
         comparable(url): page.text
         for url, page in run.pages.items()
         if page.text and not page.summary.problem
     }
-    urls = sorted(readable, key=lambda url: hashlib.sha256(url.encode()).digest())[:_MOST_PAGES]
-    return {url: Haystack(readable[url].text()[:_LONGEST_PAGE], reduced=True) for url in urls}
+    urls = sorted(readable, key=lambda url: hashlib.sha256(url.encode()).digest())
+    return PageSample((url, readable[url].text()) for url in urls)
 
 
 def _returned_urls(run: Run) -> dict[str, list[str]]:

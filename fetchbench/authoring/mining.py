@@ -11,7 +11,7 @@ from typing import Any
 import re2
 from msgspec import Struct, field
 
-from fetchbench.authoring.naming import FUNCTION_WORDS, gist, new_id, printable
+from fetchbench.authoring.words import STOP_WORDS, new_id, normalised, printable
 from fetchbench.config.files import read_bytes
 from fetchbench.errors import InputError
 from fetchbench.model import Question
@@ -124,9 +124,9 @@ def _searches(uses: Sequence[ToolUse]) -> list[tuple[str, list[str]]]:
 
 def _words(query: str) -> frozenset[str]:
     """Without order, case, plurals and function words. A denial is kept."""
-    words = re.findall(r"\w+(?:\.\w+)*[+#]*", gist(query))
-    telling = (word for word in words if word in ("no", "not") or word not in FUNCTION_WORDS)
-    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in telling)
+    words = re.findall(r"\w+(?:\.\w+)*[+#]*", normalised(query))
+    kept = (word for word in words if word in ("no", "not") or word not in STOP_WORDS)
+    return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in kept)
 
 
 class _Merger:

@@ -7,8 +7,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from fetchbench.authoring.naming import FUNCTION_WORDS, telling_words
 from fetchbench.authoring.weakness import holds, is_short, is_too_long
+from fetchbench.authoring.words import STOP_WORDS, keywords
 from fetchbench.errors import InputError
 from fetchbench.match import Haystack, values_in
 from fetchbench.match.quotes import SENTENCE_GAP
@@ -38,10 +38,10 @@ def check_source_url(url: str) -> None:
 
 def passages_with(fact: Fact, documents: Iterable[Document], question: str = "") -> list[str]:
     """The passages that hold a fact, those most like the question first. Never struck text."""
-    asked = set(telling_words(question))
+    asked = set(keywords(question))
 
     def likeness(place: tuple[str, str]) -> tuple[int, ...]:
-        return tuple(len(asked.intersection(telling_words(text))) for text in place)
+        return tuple(len(asked.intersection(keywords(text))) for text in place)
 
     # What leads up to a passage, such as its heading, settles a tie.
     places = [
@@ -130,7 +130,7 @@ def candidate_facts(
 
 def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], list[Fact]]:
     """The likeliest facts in a quote, and other candidates. None is given away by the question."""
-    asked = set(telling_words(question))
+    asked = set(keywords(question))
 
     def usable(wordings: Iterable[str]) -> list[Fact]:
         facts = (Fact((wording,)) for wording in dict.fromkeys(wordings))
@@ -140,7 +140,7 @@ def propose_facts(quote: str, sought: str, question: str) -> tuple[list[Fact], l
             if not is_too_long(fact)
             and holds(quote, fact)
             and not holds(question, fact)
-            and not asked.issuperset(telling_words(fact.any[0]))
+            and not asked.issuperset(keywords(fact.any[0]))
         ]
 
     itself, within, around = usable([sought]), usable(_values(sought)), usable(_values(quote))
@@ -160,19 +160,29 @@ def unwrapped(passage: str) -> str:
     return joined if one == other else apart
 
 
-def _anchored(fact: Fact, quote: str, question: str) -> Fact:
-    """Tie a fact that would match by chance to a word beside it, best one of the question's."""
-    match = Haystack(quote, reduced=True).find(fact)
-    if match is None or not is_short(fact):
-        return fact
-    asked = set(telling_words(question))
+def anchors(fact: Fact, quote: str, question: str, *, only_asked: bool = False) -> list[str]:
+    """Words that a fact could be tied to by `near`: the question's first, and the nearest first."""
+    if not (match := Haystack(quote, reduced=True).find(fact)):
+        return []
+    asked = set(keywords(question))
     words = [
         (word[0].casefold() not in asked, abs(word.start() - match.start), word[0])
-        for word in _WORD.finditer(quote)
-        if word[0].casefold() not in FUNCTION_WORDS and not match.start <= word.start() < match.end
+        for word in re.finditer(r"[^\W\d]\w+", quote)
+        if word[0].casefold() in asked or (not only_asked and _is_notable(word[0]))
+        if not match.start <= word.start() < match.end
     ]
-    anchored = (Fact(fact.any, near=(word,)) for *_, word in sorted(words))
-    return next((candidate for candidate in anchored if holds(quote, candidate)), fact)
+    return [word for *_, word in sorted(words)]
+
+
+def _is_notable(word: str) -> bool:
+    return bool(_WORD.fullmatch(word) and keywords(word))
+
+
+def _anchored(fact: Fact, quote: str, question: str) -> Fact:
+    """A fact that would match by chance is tied to a word beside it."""
+    words = anchors(fact, quote, question) if is_short(fact) else []
+    tied = (replace(fact, near=(word,)) for word in words)
+    return next((each for each in tied if holds(quote, each)), fact)
 
 
 def _values(text: str) -> list[str]:
@@ -180,7 +190,7 @@ def _values(text: str) -> list[str]:
     wordings = []
     for value in values_in(text):
         wording, unit = text[value.start : value.end], _UNIT.match(text, value.end)
-        counted = _BARE_NUMBER.fullmatch(wording) and unit and unit[1] not in FUNCTION_WORDS
+        counted = _BARE_NUMBER.fullmatch(wording) and unit and unit[1] not in STOP_WORDS
         wordings.append(wording + unit[0] if unit and counted else wording)
     return wordings
 

@@ -27,11 +27,9 @@ from fetchbench.store import Run
 from fetchbench.urls import without_login
 from fetchbench.wording import listed
 from fetchbench.workspace import toml_files
-from fetchbench.workspace.keys import without_logins
+from fetchbench.workspace.keys import Table, without_logins
 from fetchbench.workspace.presets import apply_preset, preset_names
 from fetchbench.workspace.settings import RunSettings, load_spec
-
-Table = dict[str, Any]
 
 _RISKS = {
     "command": "it runs a command",
@@ -108,9 +106,8 @@ def _as_written(name: str, spec: Spec) -> Table:
             shipped = settle_variables(apply_preset(name, choice, name), ())
             brief = choice | _without(_differences(whole, shipped), ["signals"])
             loaded = load_spec(name, brief, Secrets({}), name)
-            own = [
-                s for s in whole.get("signals", []) if s not in _plain(loaded).get("signals", [])
-            ]
+            usual = _plain(loaded).get("signals", [])
+            own = [signal for signal in whole.get("signals", []) if signal not in usual]
             if _plain(loaded.sent) == _plain(spec.sent):
                 return brief | ({"signals": own} if own else {})
     return _without(whole, _CHOICE)
@@ -149,9 +146,8 @@ def _stray_variables(value: Any, name: str = "") -> Iterator[str]:
 
 
 def _origins(table: Table) -> Iterator[str]:
-    for url in filter(
-        None, (table.get("url"), table.get("base_url"), table.get("lookup", {}).get("url"))
-    ):
+    urls = (table.get("url"), table.get("base_url"), table.get("lookup", {}).get("url"))
+    for url in filter(None, urls):
         yield found[0] if (found := _ORIGIN.match(url)) else url
 
 
@@ -174,11 +170,9 @@ def _plain(struct: object) -> Table:
     def convert(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: convert(item) for key, item in value.items() if item is not None}
-        return (
-            [convert(v) for v in value if v is not None]
-            if isinstance(value, list | tuple)
-            else value
-        )
+        if isinstance(value, list | tuple):
+            return [convert(item) for item in value if item is not None]
+        return value
 
     return dict(convert(msgspec.to_builtins(struct, builtin_types=[date])))
 

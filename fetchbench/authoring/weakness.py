@@ -1,12 +1,13 @@
 """Lint rules for a single fact, question or page. Each gives a cause and a remedy."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.authoring.words import STOP_WORDS
 from fetchbench.match import Haystack
 from fetchbench.match.verdict import MANUAL_DAYS
 from fetchbench.model import Fact, Question, TruthPage
@@ -15,10 +16,13 @@ _WORDY_FACT = 5  # words; a right answer seldom repeats this many exactly
 _LONGEST_FACT = 8  # words; a longer one is never proposed, and is imported as a draft
 _LONGEST_UNSPACED = 30  # characters of a script that has no spaces between words
 _SHORTEST_PHRASE = 12  # characters
+_MOST_PAGES = 60  # on which facts are tried for chance matches
+_LONGEST_PAGE = 50_000  # characters; a book-length PDF holds nearly any number
+_FEWEST_HITS = 3
 _OLD_AFTER = 90  # days
 _MANUAL_WARNING = MANUAL_DAYS - 14  # two weeks before a check by hand stops counting
 
-_EVERYDAY_WORDS = FUNCTION_WORDS | {"true", "false", "none", "all", "off", "free", "default", "new"}
+_EVERYDAY_WORDS = STOP_WORDS | {"true", "false", "none", "all", "off", "free", "default", "new"}
 _NONSENSE = "qzj"  # a pattern that matches this would match any page
 _SMALL_NUMBERS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
 _SHORT = re.compile(rf"\d{{1,3}}|\d\.\d\d?|\d\d\.\d|(19|20)\d\d|[a-z]{{1,2}}|{_SMALL_NUMBERS}")
@@ -29,6 +33,26 @@ class Weakness(NamedTuple):
     rule: str
     field: str
     message: str
+
+
+class PageSample:
+    """The first few of some pages, each a URL and its text. They show what turns up by chance."""
+
+    def __init__(self, pages: Iterable[tuple[str, str]] = ()) -> None:
+        self._pages = {
+            url: Haystack(text[:_LONGEST_PAGE], reduced=True)
+            for url, text in islice(pages, _MOST_PAGES)
+        }
+        self._holders: dict[Fact, set[str]] = {}
+
+    def too_common(self, fact: Fact, share: float, besides: Collection[str]) -> str | None:
+        """As in "9 of 58 unrelated pages", if the fact is on that share of them or more."""
+        if fact not in self._holders:
+            self._holders[fact] = {url for url, page in self._pages.items() if page.find(fact)}
+        others = self._pages.keys() - besides
+        hits = len(self._holders[fact] & others)
+        is_common = hits >= max(_FEWEST_HITS, share * len(others))
+        return f"{hits} of {len(others)} unrelated pages" if is_common else None
 
 
 def holds(text: str, fact: Fact) -> bool:

@@ -3,11 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fetchbench.practice.model import complete
+from fetchbench.practice.chat import complete
 from fetchbench.practice.site import respond, write_corpus
 from fetchbench.providers.local.index import SearchEngine, index_folders
 from fetchbench.text.extract import extract
@@ -34,11 +35,8 @@ def make_services(scratch: Path) -> dict[str, Service]:
 
 
 async def _index(*folders: Path) -> list[SearchEngine]:
-    parsers = ParserPool()
-    try:
+    async with aclosing(ParserPool()) as parsers:
         return [await index_folders({"https://": folder}, parsers) for folder in folders]
-    finally:
-        await parsers.aclose()
 
 
 def _search(engine: SearchEngine, request: Any) -> object:

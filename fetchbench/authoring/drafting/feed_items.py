@@ -14,7 +14,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions, signature
 
-from fetchbench.authoring.naming import printable
+from fetchbench.authoring.words import printable
 from fetchbench.errors import InputError
 from fetchbench.text.extract import decode
 from fetchbench.workspace.feeds import FeedSpec
@@ -36,6 +36,9 @@ class _Functions(Functions):
     @signature({"types": ["object", "null"]}, {"types": ["string", "null"]})
     def _func_get(self, table: Mapping[str | None, Any] | None, name: str | None) -> Any:
         return (table or {}).get(name)
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
 
 
 class _Decimal(float):
@@ -62,7 +65,7 @@ def items_of(spec: FeedSpec, body: bytes) -> list[dict[str, Any]]:
     try:
         document, path = json.loads(decode(body), parse_float=_Decimal), spec.items or "@"
     except (ValueError, RecursionError):
-        document = _syndicated(body)
+        document = _rss_or_atom(body)
         path = _XML_PATH.sub("entries", spec.items or "entries")
     found = _search(path, document)
     if found is None or (isinstance(found, dict) and not spec.items and not spec.names):
@@ -116,13 +119,13 @@ def _written_day(text: str) -> datetime:
 
 def _search(expression: str, value: Any) -> Any:
     try:
-        return jmespath.search(expression, value, jmespath.Options(custom_functions=_Functions()))
+        return jmespath.search(expression, value, _OPTIONS)
     except (JMESPathError, re.error, TypeError) as error:
         said = str(error).split(", invalid type")[0][:120]  # which goes on to quote the feed
         raise InputError(f'"{expression}" cannot be worked out ({said}). Mend it.') from None
 
 
-def _syndicated(body: bytes) -> dict[str, Any]:
+def _rss_or_atom(body: bytes) -> dict[str, Any]:
     """RSS and Atom have one shape here. Each entry also answers to the names in its XML."""
     parsed = feedparser.parse(io.BytesIO(body))  # given bytes, it would try them as a file's name
     if not parsed.get("version"):

@@ -20,19 +20,18 @@ from fetchbench.authoring.drafting.feed_items import (
     moment_in,
 )
 from fetchbench.authoring.drafting.job import DraftingJob
-from fetchbench.authoring.naming import gist, telling_words
+from fetchbench.authoring.words import keywords, normalised
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.net.pacing import Pacer
 from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import together
-from fetchbench.urls import is_web_url, without_fragment
+from fetchbench.urls import is_web_url, without_fragment, without_login
 from fetchbench.wording import listed
 from fetchbench.workspace.feeds import FeedSpec, load_feed
 
 _TAG = "drafted:feed"
 _BATCH = 16  # sources read between one save and the next
-_LOGIN = re.compile(r"(?<=://)[^/@]*@")
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
@@ -61,7 +60,7 @@ class _Feed:
             raise InputError(*(f"{self._where}: {problem}" for problem in problems))
         base = (self._spec.base_url or "").rstrip("/")
         self._url = self._secrets.expand(self._spec.url.replace("{base_url}", base))
-        self._base = _LOGIN.sub("", self._secrets.expand_openly(base))  # it may stand in a source
+        self._base = without_login(self._secrets.expand_openly(base))  # it may stand in a source
         if not is_web_url(self._url):
             raise InputError(f'{self._where}: "url" must start with https:// or http://.')
         self._pacer = Pacer(60 / self._spec.per_minute if self._spec.per_minute else 0)
@@ -140,7 +139,7 @@ class _Feed:
         spec = self._spec
         asked, source = fill(spec.question, values), fill(spec.source, values)
         if source.startswith("/"):
-            source = urljoin(_LOGIN.sub("", self._url), source)
+            source = urljoin(without_login(self._url), source)
         if not is_web_url(source):
             raise KeyError(f"{spec.source}, which must be a whole URL")
         facts = [
@@ -153,11 +152,8 @@ class _Feed:
             for each in re.findall(r"\{[\w.]+\}", spec.question)
             for text in fill_list(each, values)
         ]
-        own_words = [
-            word for word in telling_words(asked) if word not in telling_words(spec.question)
-        ]
         question = Question(
-            id=_id(self._name, own_words, asked),
+            id=_id(self._name, spec.question, asked),
             class_=self._job.options.class_ or spec.class_,
             question=asked,
             source=(source.replace(" ", "%20"),),
@@ -170,17 +166,16 @@ class _Feed:
 
     def _current(self, items: Sequence[_Item]) -> list[_Item]:
         """Of items that answer one question, the newest. The one before it is stale."""
-        rivals: dict[str, list[_Item]] = defaultdict(list)
+        by_question: dict[str, list[_Item]] = defaultdict(list)
         for item in sorted(items, key=lambda item: item.at, reverse=True):
-            rivals[gist(item.question.question)].append(item)
+            by_question[normalised(item.question.question)].append(item)
         current = []
-        for newest, *older in rivals.values():
+        for newest, *older in by_question.values():
             question = newest.question
             before = next((item for item in older if item.question.facts != question.facts), None)
             if before and before.at == newest.at:
-                self._job.gate.refuse(
-                    question.question, "ambiguous", "no date tells which is newer"
-                )
+                why = "no date tells which is newer"
+                self._job.gate.refuse(question.question, "ambiguous", why)
                 continue
             stale = (*question.stale, *(before.question.facts if before else ()))
             current.append(replace(newest, question=_with_stale(question, stale)))
@@ -190,10 +185,10 @@ class _Feed:
         """Changed values first, whatever the limit, and then new questions, the newest first."""
         job, pending = self._job, []
         drafted = [q for q in job.existing.values() if _TAG in q.tags]
-        by_id, by_gist = {q.id: q for q in drafted}, {gist(q.question): q for q in drafted}
+        by_id, by_wording = {q.id: q for q in drafted}, {normalised(q.question): q for q in drafted}
         random.Random(job.options.seed).shuffle(items)
         for item in sorted(items, key=lambda item: item.at, reverse=True):
-            old = by_id.get(item.question.id) or by_gist.get(gist(item.question.question))
+            old = by_id.get(item.question.id) or by_wording.get(normalised(item.question.question))
             if old and (old.skip or _states(old.facts, item.question.facts)):
                 job.result.unchanged += 1
             else:
@@ -203,25 +198,25 @@ class _Feed:
         readings: dict[str, Reading] = {}
         for start in range(0, len(pending), _BATCH):
             batch = [pair for pair in pending[start : start + _BATCH] if pair[1] or not job.is_full]
-            urls = {
-                without_fragment(item.question.source[0]) for item, _ in batch
-            } - readings.keys()
+            sources = {without_fragment(item.question.source[0]) for item, _ in batch}
+            urls = sources - readings.keys()
             for page in await together(map(reader.read, urls)):
                 readings[page.url] = page.reading()
             job.result.pages += len(urls)
             for item, old in batch:
                 if old or not job.is_full:
-                    question = _brought_up_to_date(old, item.question) if old else item.question
+                    question = _updated(old, item.question) if old else item.question
                     reading = readings[without_fragment(question.source[0])]
                     job.gate.admit(question, reading, item.cues, replacing=old)
                 job.progress.advance(stage)
             job.save()
 
 
-def _id(feed: str, words: Sequence[str], question: str) -> str:
+def _id(feed: str, template: str, question: str) -> str:
     """The same whenever the feed asks the same, however the key's copy has been reworded."""
-    stem = "-".join(telling_words(feed) + list(words))[:40].rstrip("-")
-    return f"{stem}-{hashlib.sha256(gist(question).encode()).hexdigest()[:4]}"
+    filled_in = [word for word in keywords(question) if word not in keywords(template)]
+    stem = "-".join(keywords(feed) + filled_in)[:40].rstrip("-")
+    return f"{stem}-{hashlib.sha256(normalised(question).encode()).hexdigest()[:4]}"
 
 
 def _states(facts: Sequence[Fact], values: Sequence[Fact]) -> bool:
@@ -229,7 +224,7 @@ def _states(facts: Sequence[Fact], values: Sequence[Fact]) -> bool:
     return all(any(value.any[0] in fact.any for fact in facts) for value in values)
 
 
-def _brought_up_to_date(old: Question, new: Question) -> Question:
+def _updated(old: Question, new: Question) -> Question:
     revised = replace(old, source=new.source, quote=(), facts=new.facts, event_date=new.event_date)
     return _with_stale(revised, (*old.stale, *old.facts, *new.stale))
 

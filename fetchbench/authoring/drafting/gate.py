@@ -1,4 +1,4 @@
-"""The one gate that every drafted question passes, whoever proposed it."""
+"""The checks that every drafted question must pass, whether a rule or a model proposed it."""
 
 import re
 from collections import Counter
@@ -9,10 +9,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fetchbench.authoring.naming import gist, new_id, telling_words, unused_id
-from fetchbench.authoring.passages import quote_for
-from fetchbench.authoring.weakness import holds, is_short, question_weaknesses
-from fetchbench.match import Haystack
+from fetchbench.authoring.passages import anchors, quote_for
+from fetchbench.authoring.weakness import PageSample, holds, is_short, question_weaknesses
+from fetchbench.authoring.words import new_id, normalised, unused_id
 from fetchbench.match.verdict import judge, page_haystack
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.urls import comparable
@@ -22,7 +21,7 @@ Reason = Literal[
     "incomplete", "no-results", "no-proposal", "sensitive",
 ]  # fmt: skip
 
-REASONS: dict[Reason, str] = {
+_REASONS: dict[Reason, str] = {
     "unreadable": "its source could not be read",
     "not-exact": "its source does not state it word for word",
     "lint": "lint finds it weak",
@@ -39,7 +38,6 @@ REASONS: dict[Reason, str] = {
 
 _COPIED_WORDS = 8
 _COMMON_SHARE = 0.08  # under what lint allows, since its pages will be another sample
-_FEWEST_HITS = 3
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]{2,6}")
 
 
@@ -50,33 +48,27 @@ class Refusal(Struct, frozen=True):
 
     @property
     def why(self) -> str:
-        return REASONS[self.reason]
+        return _REASONS[self.reason]
 
 
 class Gate:
     def __init__(self, existing: Iterable[Question], per_page: int) -> None:
         self.admitted: list[Question] = []
         self.refusals: list[Refusal] = []
+        self.sample = PageSample()  # of the site, if there is one
         self._per_page = per_page
         self._ids: set[str] = set()
         self._asked: set[str] = set()
         self._answers: set[tuple[str, frozenset[str], frozenset[str]]] = set()
         self._of_page = Counter[str]()
-        self._unrelated: dict[str, Haystack] = {}
         for question in existing:
             self._remember(question)
-
-    def compare_with(self, readings: Iterable[Reading]) -> None:
-        """Pages that show which values turn up by chance."""
-        self._unrelated = {
-            r.url: Haystack(r.document.text[:50_000], reduced=True) for r in readings
-        }
 
     def room_on(self, url: str) -> int:
         return self._per_page - self._of_page[comparable(url)]
 
     def has_asked(self, question: str) -> bool:
-        return gist(question) in self._asked
+        return normalised(question) in self._asked
 
     def refuse(self, question: str, reason: Reason, detail: str = "") -> None:
         self.refusals.append(Refusal(question, reason, detail))
@@ -93,14 +85,14 @@ class Gate:
         `reading` is of its source. One with no quote is given one. A fact that would match by
         chance is tied to the first of `cues` near it, or with none, to a word of the question.
         """
-        outcome = self._vacancy(candidate, replacing) or self._checked(candidate, reading, cues)
+        outcome = self._why_no_room(candidate, replacing) or self._checked(candidate, reading, cues)
         if isinstance(outcome, tuple):
             self.refuse(candidate.question, *outcome)
             return None
-        return self.set_aside(outcome, replacing)
+        return self.keep(outcome, replacing)
 
-    def set_aside(self, question: Question, replacing: Question | None = None) -> Question:
-        """Keep a question for writing. From outside, only an unfinished draft, with `skip` set."""
+    def keep(self, question: Question, replacing: Question | None = None) -> Question:
+        """For writing, unchecked: so only for what was admitted, or a draft with `skip` set."""
         if replacing:
             self._of_page.subtract(_pages_counted(replacing))
         elif question.id:
@@ -113,12 +105,12 @@ class Gate:
 
     def _remember(self, question: Question) -> None:
         self._ids.add(question.id)
-        self._asked.add(gist(question.question))
+        self._asked.add(normalised(question.question))
         self._of_page.update(_pages_counted(question))
         if question.source and question.facts:
             self._answers.add(_answer_of(question))
 
-    def _vacancy(self, new: Question, old: Question | None) -> tuple[Reason, str] | None:
+    def _why_no_room(self, new: Question, old: Question | None) -> tuple[Reason, str] | None:
         if not old and self.has_asked(new.question):
             return "duplicate", ""
         has_a_place = old and _pages_counted(old) == _pages_counted(new)
@@ -148,40 +140,33 @@ class Gate:
             return "not-exact", f"{reading.url}: {why}"
         facts = []
         for fact in question.facts:
-            if not (firm := self._firm(fact, question, reading, cues)):
+            if not (anchored := self._anchored(fact, question, reading, cues)):
                 return "lint", f'"{fact}" will match by chance'
-            facts.append(firm)
+            facts.append(anchored)
         question = replace(question, facts=tuple(facts))
         for weakness in question_weaknesses(question, now.date()):
             return "lint", weakness.message
         return question
 
-    def _firm(
+    def _anchored(
         self, fact: Fact, question: Question, reading: Reading, cues: Sequence[str]
     ) -> Fact | None:
         """The fact alone if that is rare enough, or else with a word that must stand near it."""
-        is_word = cues and any(map(_PLAIN_WORD.fullmatch, fact.any))
-        if not (is_word or is_short(fact) or self._is_common(fact, reading.url)):
+
+        def is_common(fact: Fact) -> bool:
+            return bool(self.sample.too_common(fact, _COMMON_SHARE, besides=[reading.url]))
+
+        if is_short(fact):
+            quote = " ".join(question.quote)
+            cues = cues or anchors(fact, quote, question.question, only_asked=True)
+        elif not ((cues and any(map(_PLAIN_WORD.fullmatch, fact.any))) or is_common(fact)):
             return fact
-        for cue in cues or _asked_beside(fact, question):
+        for cue in cues:
             tied = replace(fact, near=(cue,))
             is_stated = not holds(cue, fact) and page_haystack(reading.document.text).find(tied)
-            if is_stated and not self._is_common(tied, reading.url):
+            if is_stated and not is_common(tied):
                 return tied
         return None
-
-    def _is_common(self, fact: Fact, source: str) -> bool:
-        others = [page for url, page in self._unrelated.items() if url != source]
-        hits = sum(page.find(fact) is not None for page in others)
-        return hits >= max(_FEWEST_HITS, _COMMON_SHARE * len(others))
-
-
-def _asked_beside(fact: Fact, question: Question) -> list[str]:
-    """For a short fact, the question's words that its quote holds too, the nearest first."""
-    quote = " ".join(question.quote).casefold()
-    place = quote.find(fact.any[0].casefold())
-    shared = set(telling_words(question.question)) & set(telling_words(quote))
-    return sorted(shared, key=lambda w: (abs(quote.find(w) - place), w)) if is_short(fact) else []
 
 
 def _pages_counted(question: Question) -> list[str]:
@@ -189,8 +174,8 @@ def _pages_counted(question: Question) -> list[str]:
 
 
 def _answer_of(question: Question) -> tuple[str, frozenset[str], frozenset[str]]:
-    wordings = frozenset(gist(wording) for fact in question.facts for wording in fact.any)
-    return comparable(question.source[0]), wordings, frozenset(map(gist, question.quote))
+    wordings = frozenset(normalised(wording) for fact in question.facts for wording in fact.any)
+    return comparable(question.source[0]), wordings, frozenset(map(normalised, question.quote))
 
 
 def _copied(question: str, passage: str) -> str:

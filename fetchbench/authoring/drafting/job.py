@@ -95,15 +95,14 @@ class DraftingJob:
             check_new_csv(options.sheet, workspace.root, "your edits")
         self.gate = Gate(self.existing.values(), options.per_page)
         self.result = Drafted(file=options.sheet or self._key, refusals=self.gate.refusals)
+        self._in_use = {id for id, question in self.existing.items() if not question.skip}
         self._saved = 0
 
     @property
     def is_full(self) -> bool:
         """A question that is brought up to date is not a new one."""
-        if self.options.limit is None:
-            return False
-        in_use = {id for id, question in self.existing.items() if not question.skip}
-        return sum(q.id not in in_use for q in self.gate.admitted) >= self.options.limit
+        limit = self.options.limit
+        return bool(limit and sum(q.id not in self._in_use for q in self.gate.admitted) >= limit)
 
     def save(self) -> None:
         """Write what has been admitted since the last time."""

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetchbench.authoring.drafting.job import DraftingJob
-from fetchbench.authoring.drafting.model import (
+from fetchbench.authoring.drafting.paid_calls import (
     SHOWN_CHARACTERS,
     PaidCalls,
     Suggestion,
@@ -21,7 +21,7 @@ from fetchbench.authoring.drafting.model import (
     paid_calls,
 )
 from fetchbench.authoring.drafting.query_file import read_queries
-from fetchbench.authoring.naming import gist, telling_words
+from fetchbench.authoring.words import keywords, normalised
 from fetchbench.errors import InputError
 from fetchbench.model import Question, Reading
 from fetchbench.net.pages import PageReader
@@ -30,7 +30,6 @@ from fetchbench.record.progress import together
 from fetchbench.urls import comparable, is_web_url, without_fragment
 from fetchbench.wording import counted, listed
 
-TO_PICK = "draft: keep one source and its quote, and add facts"
 AWAITS_A_PERSON = "drafted:passages"
 
 _STAGE = "Searching and reading"
@@ -105,18 +104,18 @@ def _searches(job: DraftingJob) -> list[str]:
 
 def _still_open(job: DraftingJob, queries: Sequence[Question]) -> list[Question]:
     """A draft that is in the key stands for its query, and is finished in place."""
-    drafts = {gist(q.question): q for q in job.existing.values() if q.skip and not q.facts}
+    drafts = {normalised(q.question): q for q in job.existing.values() if q.skip and not q.facts}
     chosen: dict[str, Question] = {}
     for query in queries:
-        draft = drafts.get(gist(query.question))
+        draft = drafts.get(normalised(query.question))
         is_done = draft and AWAITS_A_PERSON in draft.tags and not job.options.model
         is_known = not draft and job.gate.has_asked(query.question)
         if "sensitive" in (draft or query).tags:
             job.gate.refuse(query.question, "sensitive")
-        elif is_done or is_known or gist(query.question) in chosen:
+        elif is_done or is_known or normalised(query.question) in chosen:
             job.gate.refuse(query.question, "duplicate")
         else:
-            chosen[gist(query.question)] = draft or replace(query, id="")
+            chosen[normalised(query.question)] = draft or replace(query, id="")
     open_ = list(chosen.values())
     if (limit := job.options.limit) and limit < len(open_):
         places = random.Random(job.options.seed).sample(range(len(open_)), limit)
@@ -141,7 +140,7 @@ class _Pooling:
             self._job.gate.refuse(query.question, "no-results")
         elif not self._job.options.model:
             self._leave_for_a_person(query, pool)
-        elif (suggestions := await self._calls.suggestions(_shown(query, pool))) is not None:
+        elif (suggestions := await self._calls.suggestions(_prompt_for(query, pool))) is not None:
             self._admit(query, pool, suggestions)
 
     async def _pool(self, query: Question) -> list[_Pooled] | None:
@@ -175,9 +174,8 @@ class _Pooling:
         by_name = {comparable(page.reading.url): page for page in pool}
         by_name |= {str(number): page for number, page in enumerate(pool, 1)}
         if not (page := by_name.get(comparable(suggestion.source.strip("[]")))):
-            return gate.refuse(
-                query.question, "no-proposal", "its source is not a page it was shown"
-            )
+            why = "its source is not a page it was shown"
+            return gate.refuse(query.question, "no-proposal", why)
         question = replace(
             self._entry(query, "drafted:model", f"Surfaced by {_names(page)}."),
             source=(page.reading.url,),
@@ -196,9 +194,9 @@ class _Pooling:
             self._entry(query, AWAITS_A_PERSON, f"Surfaced: {finders}."),
             source=tuple(page.reading.url for *_, page in best),
             quote=tuple(text for _, text, _ in best),
-            skip=TO_PICK,
+            skip="draft: keep one source and its quote, and add facts",
         )
-        self._job.gate.set_aside(draft, query if query.id else None)
+        self._job.gate.keep(draft, query if query.id else None)
         self._finders.append(best[0][2].providers)
 
     def _entry(self, query: Question, tag: str, surfaced: str) -> Question:
@@ -265,10 +263,10 @@ def _passages(text: str) -> list[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word if "_" in word else word.removesuffix("s")[:7] for word in telling_words(text)}
+    return {word if "_" in word else word.removesuffix("s")[:7] for word in keywords(text)}
 
 
-def _shown(query: Question, pool: Sequence[_Pooled]) -> str:
+def _prompt_for(query: Question, pool: Sequence[_Pooled]) -> str:
     """Every page gets an equal share of the model's attention."""
     parts = [f"Query: {query.question}"]
     for number, page in enumerate(pool, 1):

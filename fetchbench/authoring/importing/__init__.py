@@ -12,9 +12,9 @@ from fetchbench.authoring.editing import append_entries
 from fetchbench.authoring.importing import sheet
 from fetchbench.authoring.importing.datasets import DATASETS, Unusable, is_encrypted, layout_of
 from fetchbench.authoring.importing.rows import SheetRow, column_name, encoding_note, read_rows
-from fetchbench.authoring.importing.workbook import Converted
-from fetchbench.authoring.naming import gist, new_id
+from fetchbench.authoring.importing.workbook import SheetCell
 from fetchbench.authoring.weakness import is_too_long
+from fetchbench.authoring.words import new_id, normalised
 from fetchbench.config.files import read_bytes
 from fetchbench.errors import InputError
 from fetchbench.model import Question
@@ -26,6 +26,8 @@ _ALREADY_THERE = "already in the workspace"
 _DATASET_COLUMNS = {
     name for dataset in DATASETS.values() for name in set().union(*dataset.signatures)
 }
+
+_Placed = list[tuple[str, Question]]  # each with its file and row
 
 
 class ImportOptions(Struct, frozen=True):
@@ -61,7 +63,7 @@ def import_questions(
 ) -> Imported:
     result, renames = Imported(), _renames(options.columns)
     problems: list[str] = []
-    placed: list[tuple[str, Question]] = []
+    placed: _Placed = []
     for path in paths:
         try:
             placed += _read_file(path, options, renames, result)
@@ -73,10 +75,10 @@ def import_questions(
     # Sampling comes before the workspace is looked at, so the same command twice adds nothing.
     chosen = _sample(questions, options)
     result.skipped["not in the sample"] += len(questions) - len(chosen)
-    asked = {gist(question.question) for question in existing}
+    asked = {normalised(question.question) for question in existing}
     taken = {question.id for question in (*existing, *chosen)}
     for question in chosen:
-        if gist(question.question) in asked:
+        if normalised(question.question) in asked:
             result.skipped[_ALREADY_THERE] += 1
             continue
         if question.id == _UNNAMED:
@@ -102,7 +104,7 @@ def _renames(texts: Sequence[str]) -> dict[str, str]:
 
 def _read_file(
     path: Path, options: ImportOptions, renames: Mapping[str, str], result: Imported
-) -> list[tuple[str, Question]]:
+) -> _Placed:
     def header_score(headings: list[str]) -> int:
         names = [renames.get(heading, heading) for heading in headings]
         fields = [sheet.field_of(name) for name in names]
@@ -138,16 +140,15 @@ def _read_file(
     return _read_sheet(rows, where, result)
 
 
-def _read_dataset(
-    rows: list[SheetRow], layout: str, skipped: Counter[str]
-) -> list[tuple[str, Question]]:
+def _read_dataset(rows: list[SheetRow], layout: str, skipped: Counter[str]) -> _Placed:
     """A bad row is counted and passed over, since a public set is not the user's to mend."""
     placed = []
     for row in rows:
         try:
             if row.damage:
                 raise Unusable("damaged row")
-            if any(isinstance(c, Converted) for name, c in row.cells if name.startswith("answer")):
+            answers = (cell for name, cell in row.cells if name.startswith("answer"))
+            if any(isinstance(cell, SheetCell) and cell.converted for cell in answers):
                 raise Unusable("answer changed by a spreadsheet (import the original file)")
             table = DATASETS[layout].read(row)
             question = read_question(table | {"id": f"{layout}-{_digest(table['question'])[:10]}"})
@@ -172,7 +173,7 @@ def _draft_if_long(question: Question) -> Question:
     return replace(question, skip="draft: the answer is too long to match literally")
 
 
-def _read_sheet(rows: list[SheetRow], where: str, result: Imported) -> list[tuple[str, Question]]:
+def _read_sheet(rows: list[SheetRow], where: str, result: Imported) -> _Placed:
     problems = _check_columns(rows, where, result.notes)
     placed = []
     for row in rows:
@@ -227,7 +228,7 @@ def _check_columns(rows: list[SheetRow], where: str, notes: list[str]) -> list[s
 
 
 def _distinct(
-    placed: list[tuple[str, Question]],
+    placed: _Placed,
     existing: Sequence[Question],
     skipped: Counter[str],
     problems: list[str],
@@ -236,9 +237,9 @@ def _distinct(
     owners = {question.id: ("the workspace", question) for question in existing}
     kept: dict[tuple[str, str], Question] = {}
     for place, question in placed:
-        text = gist(question.question)
+        text = normalised(question.question)
         other_place, other = owners.setdefault(question.id, (place, question))
-        if question.id != _UNNAMED and gist(other.question) != text:
+        if question.id != _UNNAMED and normalised(other.question) != text:
             problems.append(f'{place}: id "{question.id}" is used in {other_place}. Rename one.')
         elif (first := kept.setdefault((question.id, text), question)) is not question:
             same = first.facts == question.facts
@@ -266,4 +267,4 @@ def _sample(questions: list[Question], options: ImportOptions) -> list[Question]
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(gist(text).encode("utf-8", "replace")).hexdigest()
+    return hashlib.sha256(normalised(text).encode("utf-8", "replace")).hexdigest()

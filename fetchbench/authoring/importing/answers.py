@@ -7,7 +7,7 @@ and blue". What such a judge would also accept is written into the key, where it
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.authoring.words import STOP_WORDS
 from fetchbench.match import find_fact
 from fetchbench.match.tokens import tokens_of
 from fetchbench.match.vocabulary import ORDINALS
@@ -93,7 +93,7 @@ def _items(answer: str) -> list[str]:
     if [found[0] for found in separators] in ([], [", "]) or _OR.search(bare):
         return []
     is_range = bare.lower().startswith("between ") and values
-    are_items = all(len(item.split()) <= _LONGEST_ITEM and _is_telling(item) for item in items)
+    are_items = all(len(item.split()) <= _LONGEST_ITEM and _has_keyword(item) for item in items)
     return _distinct(items) if are_items and not is_range else []
 
 
@@ -114,12 +114,12 @@ def _wordings(golds: Sequence[str], question: str) -> list[str]:
 
 
 def _usable(forms: Iterable[str], question: str) -> list[str]:
-    return [form for form in forms if _is_telling(form) and not find_fact(form, question)]
+    return [form for form in forms if _has_keyword(form) and not find_fact(form, question)]
 
 
-def _is_telling(wording: str) -> bool:
+def _has_keyword(wording: str) -> bool:
     words = re.findall(r"\w+", wording.casefold())
-    return any(word.isdigit() or (word[1:] and word not in FUNCTION_WORDS) for word in words)
+    return any(word.isdigit() or (word[1:] and word not in STOP_WORDS) for word in words)
 
 
 def _without_asides(answer: str) -> Iterator[str]:
@@ -155,7 +155,7 @@ def _without_lead(answer: str) -> Iterator[str]:
 
 
 def _is_title(answer: str) -> bool:
-    """ "On the Road" and "In Bruges" are names, though "In 1908" is not."""
+    """As "On the Road" and "In Bruges" are, though "In 1908" is not."""
     return answer[0].isupper() and not answer.isupper() and answer.split()[-1][0].isupper()
 
 
@@ -164,7 +164,7 @@ def _shorter_name(answer: str) -> Iterator[str]:
     title = _TITLE.match(answer)
     yield (answer := answer[title.end() :] if title else answer)
     words = answer.split()
-    is_name = all(word[0].isupper() and word.casefold() not in FUNCTION_WORDS for word in words)
+    is_name = all(word[0].isupper() and word.casefold() not in STOP_WORDS for word in words)
     if is_name and (name := _NAME.fullmatch(answer)):
         yield f"{name[1]} {name[2]}"
 

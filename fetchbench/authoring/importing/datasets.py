@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fetchbench.authoring.importing.answers import answer_fields
 from fetchbench.authoring.importing.rows import SheetRow
 from fetchbench.authoring.importing.sheet import read_date
-from fetchbench.authoring.naming import gist
+from fetchbench.authoring.words import normalised
 from fetchbench.urls import is_web_url
 from fetchbench.workspace.keys import Table
 
@@ -38,38 +38,35 @@ def _simpleqa(row: SheetRow) -> Table:
     metadata = _literal(row.get("metadata"))
     if not isinstance(metadata, dict):
         raise Unusable("unreadable metadata")
-    return _question(row, [row.text("answer")], metadata.get("topic"), metadata.get("urls")) | {
-        "tags": [_label(metadata.get("answer_type"))]
-    }
+    return _question(
+        row, metadata.get("topic"), metadata.get("urls"), [metadata.get("answer_type")]
+    )
 
 
 def _simpleqa_verified(row: SheetRow) -> Table:
     flags = [name for name in ("multi_step", "requires_reasoning") if _is_true(row, name)]
-    return _question(row, [row.text("answer")], row.get("topic"), row.get("urls")) | {
-        "tags": [_label(row.get("answer_type")), *map(_label, flags)]
-    }
+    return _question(row, row.get("topic"), row.get("urls"), [row.get("answer_type"), *flags])
 
 
 def _freshqa(row: SheetRow) -> Table:
     if _is_true(row, "false_premise"):
         raise Unusable("false premise, which string matching cannot grade")
     answers = [row.text(f"answer_{number}") for number in range(10)]
-    table = _question(row, answers, row.get("fact_type"), row.get("source"))
-    return table | {"tags": [_label(row.get("split")), _label(row.get("num_hops"))]}
+    tags = [row.get("split"), row.get("num_hops")]
+    return _question(row, row.get("fact_type"), row.get("source"), tags, answers=answers)
 
 
 def _frames(row: SheetRow) -> Table:
     kinds = [_label(kind) for kind in row.text("reasoning_types").split("|")]
     links = _urls([cell for name, cell in row.cells if name.startswith("wikipedia_link")])
-    return _question(row, [row.text("answer")], kinds[0], None) | {
+    return _question(row, kinds[0], tags=kinds) | {
         "source": _urls(_literal(row.get("wiki_links"))) or links,  # all are needed
         "derived": bool({"numerical-reasoning", "post-processing"}.intersection(kinds)),
-        "tags": kinds,
     }
 
 
 def _livenewsbench(row: SheetRow) -> Table:
-    table = _question(row, [row.text("answer")], row.get("category") or "news", row.get("link"))
+    table = _question(row, row.get("category") or "news", row.get("link"))
     if when := row.text("event_date", "date"):
         try:
             table["event_date"] = read_date(when)
@@ -79,35 +76,26 @@ def _livenewsbench(row: SheetRow) -> Table:
 
 
 def _sealqa(row: SheetRow) -> Table:
-    table = _question(row, [row.text("answer")], row.get("topic"), _listed(row.get("urls")))
-    return table | {
-        "tags": list(map(_label, [row.get("freshness"), *_listed(row.get("question_types"))]))
-    }
+    tags = [row.get("freshness"), *_listed(row.get("question_types"))]
+    return _question(row, row.get("topic"), _listed(row.get("urls")), tags)
 
 
 def _deepsearchqa(row: SheetRow) -> Table:
     """Every item of a "Set Answer" is needed, in any order."""
     answer, kind = row.text("answer"), _label(row.get("answer_type"))
-    table = _question(row, [answer], row.get("problem_category"), None) | {"tags": [kind]}
+    table = _question(row, row.get("problem_category"), tags=[kind])
     if kind == "set-answer":
-        items = (
-            re.split(r"[;\n]", answer)
-            if re.search(r"[;\n]", answer)
-            else _BETWEEN_ITEMS.split(answer)
-        )
-        bare = (re.sub(r"^(and|[-*•]|\d+[.)]) ", "", item.strip()) for item in items)
+        items = re.split(r"[;\n]" if re.search(r"[;\n]", answer) else _BETWEEN_ITEMS, answer)
+        bare = dict.fromkeys(re.sub(r"^(and|[-*•]|\d+[.)]) ", "", item.strip()) for item in items)
         table["facts"] = [
-            fact
-            for item in dict.fromkeys(bare)
-            if item
-            for fact in _question(row, [item], None, None)["facts"]
+            f for item in bare for f in answer_fields([item], table["question"])["facts"]
         ]
     return table
 
 
 def _nq_open(row: SheetRow) -> Table:
     answers = [str(answer).strip() for answer in _listed(row.get("answer")) if answer is not None]
-    return _question(row, answers, None, None)
+    return _question(row, answers=answers)
 
 
 DATASETS = {
@@ -151,10 +139,17 @@ def is_encrypted(row: SheetRow) -> bool:
     return is_suspect and bool(_BASE64.fullmatch(question))
 
 
-def _question(row: SheetRow, answers: list[str], class_: object, urls: object) -> Table:
+def _question(
+    row: SheetRow,
+    class_: object = None,
+    urls: object = None,
+    tags: Sequence[object] = (),
+    *,
+    answers: Sequence[str] | None = None,
+) -> Table:
     """Answers are alternatives, and so are URLs: the first is the source, and the rest `also`."""
     question, links = row.text("question", "problem", "prompt"), _urls(urls)
-    answered = answer_fields(answers, question)
+    answered = answer_fields([row.text("answer")] if answers is None else answers, question)
     if not question or not answered["facts"]:
         raise Unusable("no answer" if question else "no question")
     return {
@@ -162,6 +157,7 @@ def _question(row: SheetRow, answers: list[str], class_: object, urls: object) -
         "question": question,
         "source": links[:1],
         "also": links[1:],
+        "tags": list(map(_label, tags)),
         **answered,
     }
 
@@ -204,7 +200,7 @@ def _literal(cell: object) -> object:
 
 
 def _label(value: object) -> str:
-    return re.sub(r"[\W_]+", "-", gist(str(value or ""))).strip("-")
+    return re.sub(r"[\W_]+", "-", normalised(str(value or ""))).strip("-")
 
 
 def _is_true(row: SheetRow, column: str) -> bool:

@@ -13,7 +13,7 @@ import msgspec
 
 from fetchbench.authoring.entries import as_table, toml_value
 from fetchbench.authoring.importing.rows import SheetRow
-from fetchbench.authoring.importing.workbook import Converted, LinkedText
+from fetchbench.authoring.importing.workbook import SheetCell
 from fetchbench.config.fields import Mistake
 from fetchbench.match import find_fact
 from fetchbench.model import Question
@@ -59,7 +59,7 @@ _DATE_FORMATS = (
     *("%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%Y"),
 )
 
-_TERMINAL_LITTER = re.compile(r"\0|\x1b\[[\d;]*m")
+_ESCAPE_CODES = re.compile(r"\0|\x1b\[[\d;]*m")
 
 
 def field_of(column: str) -> str | None:
@@ -110,20 +110,23 @@ def read_date(text: str) -> str:
 
 
 def _read_cell(field: str, cell: str, quote: str) -> object:
-    text = _TERMINAL_LITTER.sub("", cell).strip()
+    """A value that a spreadsheet may have changed is refused, unless the row's `quote` holds it."""
+    text = _ESCAPE_CODES.sub("", cell).strip()
+    cell = cell if isinstance(cell, SheetCell) else SheetCell(cell)
     if field in _DATES:
         return read_date(text)
     if field in ("derived", "public"):
         return _FLAGS.get(text.lower(), text)
     if field == "skip" and text.lower() in _NO:
         return ""
-    if field in ("source", "also") and isinstance(cell, LinkedText) and "://" not in text:
-        return cell.target
-    witness = "" if field == "quote" else quote  # a quote cannot vouch for itself
-    if field in (*FACT_FIELDS, "quote") and (cause := _doubt(cell, witness)):
-        raise ValueError(
-            f'({text}) {cause}. Type the value again as ["value"], or in a cell formatted as text.'
-        )
+    if field in ("source", "also") and cell.link and "://" not in text:
+        return cell.link
+    if field in (*FACT_FIELDS, "quote"):
+        signs = (cause for form, cause in _MANGLED.items() if re.fullmatch(form, cell.strip()))
+        cause = cell.converted or next(signs, "")
+        if cause and (field == "quote" or not find_fact(str(cell), quote)):
+            remedy = 'Type the value again as ["value"], or in a cell formatted as text.'
+            raise ValueError(f"({text}) {cause}. {remedy}")
     text = as_typed(text)
     return read_listed(field, text) if field in _SEPARATORS else text
 
@@ -134,13 +137,6 @@ def read_listed(field: str, text: str) -> list[object]:
         value = _read_key_syntax(text)
         return value if isinstance(value, list) else [value]
     return [item for item in re.split(_SEPARATORS[field], text) if item.strip()]
-
-
-def _doubt(cell: str, quote: str) -> str | None:
-    """Why a cell may not be what was typed. The row's own quote can vouch for it."""
-    causes = [cause for form, cause in _MANGLED.items() if re.fullmatch(form, cell.strip())]
-    cause = cell.cause if isinstance(cell, Converted) else next(iter(causes), None)
-    return None if cause and find_fact(str(cell), quote) else cause
 
 
 def _read_key_syntax(text: str) -> object:

@@ -13,14 +13,15 @@ _NUMBER_FORMAT = re.compile(r"([$€£¥]?) ?(#,##)?(0+)(?:\.(0+))?(%?) ?([$€�
 _EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
 
 
-class Converted(str):
-    """A cell's best reading, when the spreadsheet did not keep what was typed."""
+class SheetCell(str):
+    """A cell's text, with what only a workbook can tell of it."""
 
-    cause: str
+    converted: str  # how the spreadsheet changed what was typed, if it did
+    link: str
 
-    def __new__(cls, text: str, cause: str) -> "Converted":
+    def __new__(cls, text: str, converted: str = "", *, link: str = "") -> "SheetCell":
         cell = super().__new__(cls, text)
-        cell.cause = cause
+        cell.converted, cell.link = converted, link
         return cell
 
 
@@ -71,34 +72,23 @@ def _shown(cell: Any, saved: Any) -> str:
     value = cell.value if formula is None else saved.value
     if value is None:
         unworked = formula is not None and saved.data_type != "str"
-        return Converted(str(formula), "is a formula with no saved result") if unworked else ""
+        return SheetCell(str(formula), "is a formula with no saved result") if unworked else ""
     if isinstance(value, date | time | timedelta):
         text = str(value).removesuffix(" 00:00:00")
-        return Converted(text, "was turned into a date or time by the spreadsheet")
+        return SheetCell(text, "was turned into a date or time by the spreadsheet")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
         return _shown_number(value, cell.number_format)
     link = re.match(r'=HYPERLINK\("([^"]+)"', str(formula), re.I)
     target = link[1] if link else cell.hyperlink and cell.hyperlink.target
-    return LinkedText(value, target) if target else str(value)
-
-
-class LinkedText(str):
-    """A cell's text, with the URL behind it."""
-
-    target: str
-
-    def __new__(cls, text: str, target: str) -> "LinkedText":
-        cell = super().__new__(cls, text)
-        cell.target = target
-        return cell
+    return SheetCell(value, link=target or "")
 
 
 def _shown_number(value: float, number_format: str) -> str:
     plain = format(Decimal(f"{value:.{_EXACT_DIGITS}g}"), "f")
     if abs(value) >= 10**_EXACT_DIGITS:
-        return Converted(plain, "is a long number, which the spreadsheet has rounded")
+        return SheetCell(plain, "is a long number, which the spreadsheet has rounded")
     pattern = re.sub(r"\[\$(.)[^\]]*\]", r"\1", number_format.split(";")[0])
     pattern = re.sub(r'_.|\*.|["\\]', "", pattern).strip()
     if pattern in ("General", "@") and "." not in plain:
@@ -110,4 +100,4 @@ def _shown_number(value: float, number_format: str) -> str:
             width = len(digits) + len(decimals) + bool(decimals)
             text = format(number, f"0{width}{',' if grouped else ''}.{len(decimals)}f")
             return f"{'-' if value < 0 else ''}{before}{text}{percent}{after}"
-    return Converted(plain, "is stored as a number, which turns 3.10 into 3.1")
+    return SheetCell(plain, "is stored as a number, which turns 3.10 into 3.1")

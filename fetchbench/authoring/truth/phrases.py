@@ -25,7 +25,7 @@ _TRIED = 40  # at each end
 _SUMMARY = re.compile(r"<meta\b[^<>]*?\bcontent=(?:\"([^\"]*)\"|'([^']*)')", re.IGNORECASE)
 
 
-class _Candidate(NamedTuple):
+class _Phrase(NamedTuple):
     phrase: str
     sentence: str
 
@@ -58,7 +58,7 @@ class _Chooser:
         self._counts = Counter(re.findall(r"\w+", document.text.casefold()))
         self._is_pdf = document.format == "pdf"
 
-    def one_from_each_end(self, candidates: Sequence[_Candidate]) -> tuple[str, ...]:
+    def one_from_each_end(self, candidates: Sequence[_Phrase]) -> tuple[str, ...]:
         half = len(candidates) // 2
         shares = _PDF_STRETCH if self._is_pdf else _STRETCH
         start, end = (int(len(candidates) * share) for share in shares)
@@ -69,16 +69,16 @@ class _Chooser:
                 return tuple(phrase for _, phrase in sorted((first, last)))
         return ()
 
-    def _best(self, candidates: Sequence[_Candidate]) -> tuple[int, str] | None:
+    def _best(self, candidates: Sequence[_Phrase]) -> tuple[int, str] | None:
         """Its place on the page, and the phrase."""
-        for phrase, sentence in sorted(candidates, key=self._merit, reverse=True)[:_TRIED]:
+        for phrase, sentence in sorted(candidates, key=self._rank, reverse=True)[:_TRIED]:
             fact = Fact((phrase,))
             places = list(islice(self._page.find_all(fact), 2))
             if len(places) == 1 and is_content(sentence) and not self._elsewhere.find(fact):
                 return places[0].start, phrase
         return None
 
-    def _merit(self, candidate: _Candidate) -> tuple[bool, bool, float]:
+    def _rank(self, candidate: _Phrase) -> tuple[bool, bool, float]:
         """Best is a part of a whole sentence, unbroken by tags, in long and rare words."""
         words = candidate.phrase.casefold().split()
         rarity = sum(min(len(word), 8) / (1 + self._counts[word]) ** 0.5 for word in words)
@@ -94,7 +94,7 @@ class _Chooser:
         return counts[word] < 2 or any(rarer > counts[word] for rarer in halves)
 
 
-def _candidates(text: str, shortest_block: int, *, by_line: bool) -> Iterator[_Candidate]:
+def _candidates(text: str, shortest_block: int, *, by_line: bool) -> Iterator[_Phrase]:
     """In order. A PDF's stay within a line, since each reader joins lines in its own way."""
     for block in text.split("\n\n"):
         if len(block) < (shortest_block / 2 if _UNSPACED.search(block) else shortest_block):
@@ -102,7 +102,7 @@ def _candidates(text: str, shortest_block: int, *, by_line: bool) -> Iterator[_C
         for line in block.splitlines() if by_line else [" ".join(block.split())]:
             for sentence in _SENTENCE.findall(line):
                 for phrase in _phrases_in(sentence):
-                    yield _Candidate(phrase, sentence)
+                    yield _Phrase(phrase, sentence)
 
 
 def _phrases_in(sentence: str) -> Iterator[str]:

@@ -3,25 +3,26 @@
 import asyncio
 import random
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from msgspec import Struct
 
 from fetchbench.authoring.drafting.job import DraftingJob
-from fetchbench.authoring.drafting.model import check_model
+from fetchbench.authoring.drafting.paid_calls import check_model
 from fetchbench.authoring.drafting.site.crawl import Crawl, SitePage
 from fetchbench.authoring.drafting.site.lifting import Lifted, lift
 from fetchbench.authoring.drafting.site.outline import outline
 from fetchbench.authoring.drafting.site.product import product_of, without_version
 from fetchbench.authoring.drafting.site.prose import draft_from_prose
-from fetchbench.authoring.naming import gist, new_id, telling_words
 from fetchbench.authoring.passages import check_source_url
+from fetchbench.authoring.weakness import PageSample
+from fetchbench.authoring.words import keywords, new_id, normalised
 from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.net.pages import PageReader
 from fetchbench.wording import counted
 
-_PAGES_COMPARED = 60
 _FEWEST_PAGES = 100  # are read whatever the limit, to spread over and to find rival answers
 _MOST_ALIKE = 3  # pages that define one name; more, and it is boilerplate, such as --help
 _MOST_ALSO = 5
@@ -48,15 +49,14 @@ async def draft_from_site(job: DraftingJob, url: str) -> None:
             raise
         product = job.result.product = site.product()
         site.warn_of_pages_unread()
-        if site.has_candidates or (job.options.model and site.sources):
-            if not product:
-                raise InputError(
-                    "The pages' titles do not say which product the site is about, and each "
-                    'question must. Name it, as in --product "Harbor".'
-                )
-            site.admit(product)
-        else:
+        if not (site.has_candidates or (job.options.model and site.sources)):
             raise InputError(site.why_nothing())
+        if not product:
+            raise InputError(
+                "The pages' titles do not say which product the site is about, and each question "
+                'must. Name it, as in --product "Harbor".'
+            )
+        site.admit(product)
         if job.options.model:
             await draft_from_prose(job, reader, [s.reading for s in site.sources], product)
 
@@ -67,7 +67,7 @@ class _Site:
         self.sources: list[_Source] = []
         self._job, self._options = job, job.options
         self._declared: list[str] = []
-        self._fruitful = 0  # pages
+        self._pages_with_questions = 0
         # For each question, its pages. The shortest is its source, as a long one is often a digest.
         self._stated_on: dict[str, dict[str, None]] = defaultdict(dict)
 
@@ -78,13 +78,11 @@ class _Site:
     def take(self, page: SitePage) -> None:
         reading, body = page.reading, page.tree.body
         is_foreign = page.tree.css_first('html[lang]:not([lang=""]):not([lang^="en" i])')
-        lifted = (
-            list(lift(outline(body, reading.document.title))) if body and not is_foreign else []
-        )
+        entries = outline(body, reading.document.title) if body and not is_foreign else []
+        lifted = list(lift(entries))
         self.sources.append(_Source(reading, lifted))
-        self._fruitful += any(each.answers for each in lifted) and not (
-            self._job.gate.room_on(reading.url) <= 0
-        )
+        if any(each.answers for each in lifted) and self._job.gate.room_on(reading.url) > 0:
+            self._pages_with_questions += 1
         if name := page.tree.css_first('meta[property="og:site_name"]'):
             self._declared.append(name.attrs.get("content") or "")
         self._job.result.pages = read = len(self.sources)
@@ -93,7 +91,7 @@ class _Site:
 
     def pages_wanted(self) -> int:
         limit, read = self._options.limit, self.crawl.read
-        has_plenty = limit and read >= _FEWEST_PAGES and self._fruitful >= 2 * limit
+        has_plenty = limit and read >= _FEWEST_PAGES and self._pages_with_questions >= 2 * limit
         return 0 if has_plenty else self._options.max_pages - read
 
     def product(self) -> str | None:
@@ -116,29 +114,24 @@ class _Site:
             warnings.append(f"Pages left out: {causes}.")
 
     def why_nothing(self) -> str:
-        pages = counted(len(self.sources), "page")
-        return " ".join(
-            (
-                f"Found nothing to ask in {pages} under {self.crawl.start}.",
-                *self._job.result.warnings,
-                "Questions are lifted from English tables, definition lists, and stated defaults,",
-                "limits, prices and versions. Give the folder of the site's reference or pricing",
-                "pages, or add --model LANE to draft from prose.",
-            )
+        found = f"Found nothing to ask in {counted(len(self.sources), 'page')}"
+        remedy = (
+            "Questions are lifted from English tables, definition lists, and stated defaults, "
+            "limits, prices and versions. Give the folder of the site's reference or pricing "
+            "pages, or add --model LANE to draft from prose."
         )
+        return " ".join((f"{found} under {self.crawl.start}.", *self._job.result.warnings, remedy))
 
     def admit(self, product: str) -> None:
         """One question from each page, then a second from each, and so on."""
-        gate, shuffler = self._job.gate, random.Random(self._options.seed)
-        sources = shuffler.sample(self.sources, len(self.sources))
-        gate.compare_with(source.reading for source in sources[:_PAGES_COMPARED])
-        turns = deque(
-            self._admit_from(source.reading, lifted, product)
-            for source, lifted in zip(sources, self._unambiguous(sources, product), strict=True)
+        sources = random.Random(self._options.seed).sample(self.sources, len(self.sources))
+        self._job.gate.sample = PageSample(
+            (s.reading.url, s.reading.document.text) for s in sources
         )
-        while turns and not self._job.is_full:
-            if next(turn := turns.popleft(), None):
-                turns.append(turn)
+        pages = zip(sources, self._unambiguous(sources, product), strict=True)
+        for _ in _in_turn(self._admit_from(s.reading, lifted, product) for s, lifted in pages):
+            if self._job.is_full:
+                break
 
     def _unambiguous(self, sources: list[_Source], product: str) -> Iterator[list[Lifted]]:
         """For each page, those of its questions to which the whole site gives one answer."""
@@ -146,7 +139,7 @@ class _Site:
         defined = Counter[str]()
         for source in sorted(sources, key=lambda source: len(source.reading.document.text)):
             for each in source.lifted:
-                answers[_sense(each)].add(gist(each.answers[0]) if each.answers else "")
+                answers[_sense(each)].add(normalised(each.answers[0]) if each.answers else "")
                 self._stated_on[_sense(each)][source.reading.url] = None
             defined.update({_definition(each) for each in source.lifted} - {""})
         for source in sources:
@@ -169,30 +162,33 @@ class _Site:
         for each in shuffler.sample(lifted, len(lifted)):
             kinds[each.question.startswith(_OF_VERSIONS), each.method].append(each)
         # Versions would crowd out all else on some sites, so they come last, and one to a page.
-        turns = deque(
-            (is_version, iter(kinds[is_version, method]))
-            for is_version, method in sorted(kinds, key=lambda kind: kind[0])
+        return _in_turn(
+            islice(self._admitted(of_kind, reading, product), 1 if is_version else None)
+            for (is_version, _), of_kind in sorted(kinds.items(), key=lambda kind: kind[0][0])
         )
-        while turns:
-            is_version, waiting = turns.popleft()
-            if admitted := next(
-                filter(None, (self._offer(e, reading, product) for e in waiting)), None
-            ):
-                yield admitted
-                turns.extend([] if is_version else [(is_version, waiting)])
 
-    def _offer(self, lifted: Lifted, reading: Reading, product: str) -> Question | None:
-        question = Question(
-            id=new_id(_named(lifted.question, ""), ()),
-            class_=self._options.class_ or "docs",
-            question=_named(lifted.question, product),
-            source=(reading.url,),
-            quote=lifted.passages,
-            facts=(Fact(lifted.answers),),
-            also=tuple(self._stated_on[_sense(lifted)])[1 : 1 + _MOST_ALSO],
-            tags=(f"drafted:{lifted.method}",),
-        )
-        return self._job.gate.admit(question, reading, lifted.cues)
+    def _admitted(self, lifted: list[Lifted], reading: Reading, product: str) -> Iterator[Question]:
+        for each in lifted:
+            question = Question(
+                id=new_id(_named(each.question, ""), ()),
+                class_=self._options.class_ or "docs",
+                question=_named(each.question, product),
+                source=(reading.url,),
+                quote=each.passages,
+                facts=(Fact(each.answers),),
+                also=tuple(self._stated_on[_sense(each)])[1 : 1 + _MOST_ALSO],
+                tags=(f"drafted:{each.method}",),
+            )
+            if admitted := self._job.gate.admit(question, reading, each.cues):
+                yield admitted
+
+
+def _in_turn(iterators: Iterable[Iterator[Question]]) -> Iterator[Question]:
+    turns = deque(iterators)
+    while turns:
+        if question := next(turn := turns.popleft(), None):
+            yield question
+            turns.append(turn)
 
 
 def _definition(lifted: Lifted) -> str:
@@ -200,7 +196,8 @@ def _definition(lifted: Lifted) -> str:
 
 
 def _sense(lifted: Lifted) -> str:
-    return " ".join(telling_words(lifted.question))
+    """The same for two wordings of one question."""
+    return " ".join(keywords(lifted.question))
 
 
 def _named(question: str, product: str) -> str:

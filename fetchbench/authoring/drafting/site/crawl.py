@@ -23,7 +23,6 @@ from fetchbench.store.records import Page
 from fetchbench.text.extract import decode
 from fetchbench.text.html import parse_html
 from fetchbench.urls import comparable, is_web_url, without_fragment
-from fetchbench.wording import counted
 
 _AGENT = "fetchbench"
 _BATCH = 16  # pages are chosen a batch at a time, so that a seed gives the same ones at any speed
@@ -71,7 +70,7 @@ class Crawl:
         first = await self._read(self.start)
         await self._follow_redirect(first.summary)
         self._queued.add(_identity(self.start))
-        if page := self._taken(first):
+        if page := self._usable(first):
             take(page)
         await self._read_listings()
         if first.summary.problem and not self._waiting:
@@ -89,16 +88,12 @@ class Crawl:
             await together(map(read, urls))
         finally:  # an interrupt keeps what has arrived
             for url in urls:
-                if url in arrived and (page := self._taken(arrived[url])):
+                if url in arrived and (page := self._usable(arrived[url])):
                     take(page)
 
     async def _read(self, url: str) -> Page:
         await self._pacer.wait()
         return await self._reader.read(url)
-
-    async def _fetch(self, url: str) -> Page:
-        await self._pacer.wait()
-        return await self._reader.fetch(url)
 
     def _is_within_reach(self, url: str) -> bool:
         """A site that is read from a mirror is not troubled for what the mirror lacks."""
@@ -145,7 +140,8 @@ class Crawl:
         for number, url in enumerate(listings):  # it grows as indexes are read
             if number >= _MOST_SITEMAPS or not self._is_within_reach(url):
                 continue
-            page = await self._fetch(url)
+            await self._pacer.wait()
+            page = await self._reader.fetch(url)
             reading = page.reading()
             if reading.problem or reading.document.format == "html":
                 continue
@@ -174,16 +170,14 @@ class Crawl:
     def _is_under(self, url: str) -> bool:
         return is_web_url(url) and f"{comparable(url).partition('?')[0]}/".startswith(self._prefix)
 
-    def _taken(self, page: Page) -> SitePage | None:
+    def _usable(self, page: Page) -> SitePage | None:
         """The page, unless no question should rest on it. Its links are queued."""
         self.read += 1
         reading = page.reading()
         url = without_fragment(reading.final_url or reading.url)
         self._blocked_in_a_row = self._blocked_in_a_row + 1 if reading.problem == "blocked" else 0
         if self._blocked_in_a_row >= _MOST_BLOCKED:
-            self.stopped = (
-                f"it refused {counted(_MOST_BLOCKED, 'page')} in a row ({reading.detail})"
-            )
+            self.stopped = f"it refused {_MOST_BLOCKED} pages in a row ({reading.detail})"
         if reading.problem:
             self.left_out[reading.problem.replace("_", " ")] += 1
             return None

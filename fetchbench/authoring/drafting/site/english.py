@@ -16,12 +16,12 @@ def english() -> dict[str, Any]:
 
 
 @cache
-def words(name: str) -> frozenset[str]:
+def _words(name: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in english()["words"][name].split())
 
 
 def is_word(text: str, name: str) -> bool:
-    return text.casefold().strip(" :.") in words(name)
+    return text.casefold().strip(" :.") in _words(name)
 
 
 def pattern(name: str) -> re.Pattern[str]:
@@ -35,7 +35,7 @@ def compiled(source: str) -> re.Pattern[str]:
     def part(found: re.Match[str]) -> str:
         if written := english()["patterns"].get(found[1]):
             return f"(?:{written})"
-        longest_first = sorted(words(found[1]), key=lambda word: (-len(word), word))
+        longest_first = sorted(_words(found[1]), key=lambda word: (-len(word), word))
         return f"(?i:{'|'.join(map(re.escape, longest_first))})"
 
     while _PART.search(source):
@@ -61,7 +61,7 @@ def _verb_forms() -> dict[str, str]:
     synonyms = english()["synonyms"]
     return {
         form: inflected(synonyms.get(verb, verb))
-        for verb in words("verbs")
+        for verb in _words("verbs")
         for form in (verb, inflected(verb))
     }
 

@@ -19,7 +19,7 @@ from fetchbench.authoring.drafting.site.english import (
 from fetchbench.authoring.drafting.site.outline import Entry, Field, plain
 from fetchbench.authoring.drafting.site.purposes import purposes_in
 from fetchbench.authoring.drafting.site.subjects import Subject, heading_of, owner_of, subject_of
-from fetchbench.authoring.naming import telling_words
+from fetchbench.authoring.words import keywords
 
 _OPENING_PARAGRAPHS = 3  # further down, "the default" is often that of something else
 _SHORTEST_PASSAGE = 40  # characters
@@ -45,7 +45,7 @@ class _Rule(Struct, frozen=True, forbid_unknown_fields=True):
     label: str = ""
     value: str = ""
     cue: str = ""
-    telling: int = 0
+    specific: int = 0
 
 
 @cache
@@ -58,9 +58,8 @@ def lift(entries: Sequence[Entry]) -> Iterator[Lifted]:
     for entry in entries:
         if not (entry.paragraphs or entry.fields):
             continue
-        if any(
-            pattern("no_facts").search(e.terms[0] + e.caption) for e in (entry, *entry.ancestors)
-        ):
+        headings = (each.terms[0] + each.caption for each in (entry, *entry.ancestors))
+        if any(map(pattern("no_facts").search, headings)):
             continue
         reader = _EntryReader(entry)
         for field in entry.fields:
@@ -82,9 +81,8 @@ class _EntryReader:
     def from_field(self, field: Field) -> Iterator[Lifted]:
         """`Default: 8190` under a heading, or a cell under its column's heading."""
         entry = self._entry
-        subject, label = self._subject_and_label(
-            pattern("footnote").sub("", field.label).strip(" :")
-        )
+        label = pattern("footnote").sub("", field.label).strip(" :")
+        subject, label = self._subject_and_label(label)
         value = field.value
         if subject:  # the value may be shown as it is set: `Timeout 60`
             value = re.sub(rf"^⟦{re.escape(subject.short_name)}(?: ?= ?| )", "⟦", value)
@@ -117,19 +115,15 @@ class _EntryReader:
         entry, said = self._entry, sentences(paragraph)
         # Further down a section, or below a box of labels, a sentence may be about a detail.
         has_box = any(is_word(field.label, "descriptions") for field in entry.fields)
-        is_astray = entry.shape != "term" and (has_box or number >= _OPENING_PARAGRAPHS)
+        is_detail = entry.shape != "term" and (has_box or number >= _OPENING_PARAGRAPHS)
         subject = self.subject
-        if (
-            subject
-            and subject.sort == "topic"
-            and not pattern("setting_in_words").fullmatch(subject.names[0])
-        ):
-            is_astray = True
+        if subject and subject.sort == "topic":
+            is_detail |= not pattern("setting_in_words").fullmatch(subject.names[0])
         for n, sentence in enumerate(said):
             if len(sentence) > _LONGEST_PASSAGE or not pattern("worth_reading").search(sentence):
                 continue
             for rule in _rules("sentences"):
-                if not self._fits(rule, None if is_astray else subject):
+                if not self._fits(rule, None if is_detail else subject):
                     continue
                 if found := compiled(rule.says).search(sentence):
                     parts = _groups(found)
@@ -170,12 +164,11 @@ class _EntryReader:
         if subject and subject.sort in ("code", "goods"):
             owner = str(subject)
         owner = "" if owner in (*phrase.split(), parts.get("name")) else owner
-        telling = [word for word in telling_words(phrase) if not is_word(word, "untelling")]
-        telling = [word for word in telling if word not in telling_words(owner)]
-        leans = " ".join((phrase, parts.get("meaning", ""), parts.get("things", ""))).strip()
-        if len(telling) + bool(owner and telling) < rule.telling or pattern("dangling").search(
-            leans
-        ):
+        specific = [w for w in keywords(phrase) if not is_word(w, "generic")]
+        specific = [w for w in specific if w not in keywords(owner)]
+        borrowed = " ".join((phrase, parts.get("meaning", ""), parts.get("things", ""))).strip()
+        is_vague = len(specific) + bool(owner and specific) < rule.specific
+        if is_vague or pattern("dangling").search(borrowed):
             return
         is_bare = subject and subject.stands_alone and "default" not in str(subject).casefold()
         per = parts.get("per", "")
@@ -190,7 +183,7 @@ class _EntryReader:
         answers = tuple(filter(None, (re.sub(r"^v(?=\d)", "", value), parts.get("other"))))
         is_own = rule.of == "itself"
         name = parts.get("name") or ("" if is_own or not subject else subject.short_name)
-        nouns = [*parts.get("things", "").split()[:2], *reversed(telling)]
+        nouns = [*parts.get("things", "").split()[:2], *reversed(specific)]
         yield Lifted(
             method,
             question,

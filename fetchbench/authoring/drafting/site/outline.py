@@ -18,7 +18,7 @@ from fetchbench.text import tags
 
 _DEEPEST = 150  # elements; Python's stack has room for this many
 _BELOW_HEADINGS = 7
-_FURNITURE = {"head", "nav", "footer", "select", "button", "svg", "pre", "del", "s"}
+_LEFT_OUT = {"head", "nav", "footer", "select", "button", "svg", "pre", "del", "s"}
 _MARKS = {
     **dict.fromkeys(("code", "tt", "kbd", "samp"), "⟦⟧"),
     **dict.fromkeys(("var", "em", "i"), "⟪⟫"),
@@ -83,7 +83,7 @@ class _Reader:
             if tag in tags.BLOCKS or (tag not in _MARKS and _wraps_blocks(node)):
                 self._add_block(_tidied("".join(inline)))
                 inline.clear()
-                if depth < _DEEPEST and not _is_furniture(node):
+                if depth < _DEEPEST and not _is_left_out(node):
                     self._read_block(node, tag, depth + 1)
             else:
                 inline.append(_inline(node, depth))
@@ -217,9 +217,9 @@ def _is_heading(cell: LexborNode) -> bool:
     return bool(cell.tag == "th" or in_head or (bold and _text(bold) == _text(cell)))
 
 
-def _is_furniture(node: LexborNode) -> bool:
+def _is_left_out(node: LexborNode) -> bool:
     tag = node.tag
-    return tag in _FURNITURE or tag in tags.UNSHOWN or node.attrs.get("role") == "navigation"
+    return tag in _LEFT_OUT or tag in tags.UNSHOWN or node.attrs.get("role") == "navigation"
 
 
 def _wraps_blocks(node: LexborNode) -> bool:
@@ -238,7 +238,7 @@ def _inline(node: LexborNode, depth: int, *, marked: bool = False) -> str:
         return plain(node.text_content or "").replace("\n", " ")
     if tag == "br":
         return "\n"
-    if depth > _DEEPEST or tag.startswith("-") or tag in _FURNITURE or tag in tags.UNSHOWN:
+    if depth > _DEEPEST or tag.startswith("-") or tag in _LEFT_OUT or tag in tags.UNSHOWN:
         return ""
     marks = "" if marked else _MARKS.get(tag, "")
     children = node.iter(include_text=True)

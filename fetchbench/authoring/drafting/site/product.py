@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fetchbench.authoring.drafting.site.english import compiled, is_word
-from fetchbench.authoring.naming import FUNCTION_WORDS
+from fetchbench.authoring.words import STOP_WORDS
 from fetchbench.model import Document
 from fetchbench.urls import host_of
 
@@ -56,7 +56,7 @@ def _without_site_words(title: str) -> str:
 def _as_proper_noun(guess: str, text: str) -> str | None:
     """The name at the start of a guess, spelt as the pages do, if they write it as a name."""
     found = _NAME.match(guess)
-    if not found or is_word(found[0], "site_words") or found[0].casefold() in FUNCTION_WORDS:
+    if not found or is_word(found[0], "site_words") or found[0].casefold() in STOP_WORDS:
         return None
     first, space, rest = found[0].partition(" ")
     uses = Counter(re.findall(rf"(?<![\w./@-])(?i:{re.escape(first)})(?![\w/-]|\.\w)", text))

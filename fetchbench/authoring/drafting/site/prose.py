@@ -4,7 +4,12 @@ import random
 from collections.abc import Sequence
 
 from fetchbench.authoring.drafting.job import DraftingJob
-from fetchbench.authoring.drafting.model import SHOWN_CHARACTERS, PaidCalls, estimate, paid_calls
+from fetchbench.authoring.drafting.paid_calls import (
+    SHOWN_CHARACTERS,
+    PaidCalls,
+    estimate,
+    paid_calls,
+)
 from fetchbench.authoring.drafting.site.english import pattern
 from fetchbench.authoring.drafting.site.product import without_version
 from fetchbench.model import Question, Reading

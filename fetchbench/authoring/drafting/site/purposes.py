@@ -1,4 +1,4 @@
-"""Asking the other way round: from what a thing does to what it is called."""
+"""Questions that say what an option or function does, and ask for its name."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from fetchbench.authoring.drafting.site.english import (
 )
 from fetchbench.authoring.drafting.site.outline import Entry, plain
 from fetchbench.authoring.drafting.site.subjects import Subject, owner_of
-from fetchbench.authoring.naming import telling_words
+from fetchbench.authoring.words import keywords
 
 _LONGEST_PURPOSE = 9  # words; more would copy the passage
 _LONG_MEMBER = 8  # letters; a member's name this long is seldom an ordinary word
@@ -50,9 +50,9 @@ def _asked(subject: Subject, sentence: str, passages: tuple[str, ...]) -> Iterat
         return
     if is_word(subject.kind, "holding") and not subject.owner:
         return
-    telling = [word for word in telling_words(purpose)[1:] if len(word) > 2]
-    telling = [word for word in telling if not is_word(word, "untelling")]
-    if len(telling) < 2 or len(purpose.split()) < (3 if subject.owner else 5):
+    specific = [word for word in keywords(purpose)[1:] if len(word) > 2]
+    specific = [word for word in specific if not is_word(word, "generic")]
+    if len(specific) < 2 or len(purpose.split()) < (3 if subject.owner else 5):
         return
     if subject.owner:
         yield f"In {{product}}, which {subject.owner} {subject.kind} {purpose}?", names, passages

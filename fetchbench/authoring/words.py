@@ -1,4 +1,4 @@
-"""Choose ids and files for new questions, and tell when two ask the same thing."""
+"""Reduce a question to its words, to tell when two ask the same and to make an id for it."""
 
 import re
 import unicodedata
@@ -6,30 +6,24 @@ from collections.abc import Container, Sequence
 from itertools import count
 
 from fetchbench.errors import InputError
+from fetchbench.match.vocabulary import FUNCTION_WORDS
 from fetchbench.model import Question, TruthPage
 from fetchbench.wording import did_you_mean
 
 _ID_WORDS = 5
 _LONGEST_ID = 48
 
-FUNCTION_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a an and are as at be by can did do does for from had has have how i if in is it its
-        long many much no not of on one or s that the their there this to was were what when where
-        which who why will with yes you""",
-    )
-)
+STOP_WORDS = FUNCTION_WORDS | {"long", "many", "much", "no", "not", "one", "yes"}
 
 
-def gist(text: str) -> str:
+def normalised(text: str) -> str:
     """Text without its case, spacing, quote style and closing punctuation."""
     folded = re.sub("[\"'‘’“”]", "", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(folded.split()).rstrip("?.! ")
 
 
-def telling_words(text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS]
+def keywords(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text.casefold()) if word not in STOP_WORDS]
 
 
 def printable(text: str) -> str:
@@ -38,8 +32,8 @@ def printable(text: str) -> str:
 
 
 def new_id(question: str, taken: Container[str]) -> str:
-    """A readable id made of the question's first telling words."""
-    words = telling_words(question)
+    """A readable id made of the question's first keywords."""
+    words = keywords(question)
     stem = "-".join(words[:_ID_WORDS])[:_LONGEST_ID].rstrip("-") or "question"
     return unused_id(stem, taken)
 

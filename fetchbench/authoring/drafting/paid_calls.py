@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fetchbench.authoring.drafting.job import DraftingJob, Estimate
-from fetchbench.authoring.naming import printable
+from fetchbench.authoring.words import printable
 from fetchbench.errors import InputError
 from fetchbench.model import Fact
 from fetchbench.net.pages import PageReader
@@ -35,7 +35,7 @@ SHOWN_CHARACTERS = 8_000  # of pages, in one call
 _AT_ONCE = 4
 _CHARACTERS_IN_A_TOKEN = 4
 _TOKENS_IN_A_REPLY = 300
-_MOST_RUBBISH = 8  # replies from the start, before we stop paying for them
+_MOST_UNUSABLE = 8  # replies from the start, before we stop paying for them
 _MOST_FACTS = 4
 _OMISSION = re.compile(r"\.\.\.|…")
 
@@ -81,7 +81,7 @@ class PaidCalls:
         self.stopped: dict[str, str] = {}  # why a provider takes no more calls
         self._job, self._callers, self._budget = job, callers, budget
         self._understood = 0
-        self._rubbish: list[str] = []
+        self._unusable: list[str] = []
 
     async def call(self, name: str, text: str) -> Reply:
         if name in self.stopped:
@@ -107,8 +107,8 @@ class PaidCalls:
         if suggestions or any(each.get("facts") == [] for each in objects) or said.strip() == "[]":
             self._understood += 1
         else:
-            self._rubbish.append(reply.reason or said)
-            if len(self._rubbish) >= _MOST_RUBBISH and not self._understood:
+            self._unusable.append(reply.reason or said)
+            if len(self._unusable) >= _MOST_UNUSABLE and not self._understood:
                 self.stopped[name] = "its replies could not be used"
         return suggestions
 
@@ -132,11 +132,11 @@ class PaidCalls:
     def conclude(self) -> None:
         result = self._job.result
         problems = [f"{name} was stopped: {why}." for name, why in self.stopped.items()]
-        if self._rubbish and not self._understood:
-            name, first = self._job.options.model, " ".join(self._rubbish[0].split())[:120]
+        if self._unusable and not self._understood:
+            name, first = self._job.options.model, " ".join(self._unusable[0].split())[:120]
             problems = [problem for problem in problems if not problem.startswith(f"{name} ")]
             problems.append(
-                f"{name} was asked {counted(len(self._rubbish), 'time')}, and never gave the JSON "
+                f"{name} was asked {counted(len(self._unusable), 'time')}, and never gave the JSON "
                 f'that was asked for. First it gave: "{first}". Name a stronger model, or leave '
                 "--model out."
             )

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
 from fetchbench.api.arguments import (
     PathName,
+    as_count,
     as_dollars,
     as_flag,
     as_list,
@@ -23,7 +25,7 @@ from fetchbench.authoring.drafting.job import Drafted, DraftingJob, DraftOptions
 from fetchbench.authoring.drafting.queries import AWAITS_A_PERSON, draft_from_queries
 from fetchbench.authoring.drafting.site import draft_from_site
 from fetchbench.authoring.editing import update_entries
-from fetchbench.authoring.entries import as_table
+from fetchbench.authoring.formatting import as_table
 from fetchbench.errors import InputError
 from fetchbench.model import Question, Reading, as_plain
 from fetchbench.net.pages import PageReader
@@ -48,7 +50,7 @@ def draft_key(
     max_pages: int = 2000,
     providers: Iterable[str] = (),
     model: str | None = None,
-    max_cost: float | None = None,
+    max_cost: float | Decimal | None = None,
     to: PathName | None = None,
     dry_run: bool = False,
 ) -> dict[str, Any]:
@@ -60,14 +62,14 @@ def draft_key(
         site=checked(site, str | None, "site", "a URL"),
         feeds=tuple(as_list(feeds, str, "feeds", "a list of names")),
         queries=None if queries is None else as_path(queries, "queries"),
-        per_page=checked(per_page, int, "per_page", "a whole number"),
+        per_page=as_count(per_page, "per_page"),
         seed=checked(seed, int, "seed", "a whole number"),
-        max_pages=checked(max_pages, int, "max_pages", "a whole number"),
-        limit=checked(limit, int | None, "limit", "a whole number"),
+        max_pages=as_count(max_pages, "max_pages"),
+        limit=None if limit is None else as_count(limit, "limit"),
         product=checked(product, str | None, "product", "a name"),
         providers=tuple(as_list(providers, str, "providers", "a list of names")),
         model=checked(model, str | None, "model", "a lane's name"),
-        max_cost=max_cost,
+        max_cost=as_dollars(max_cost),
         to=None if to is None else as_path(to, "to"),
         dry_run=as_flag(dry_run, "dry_run"),
     )
@@ -145,7 +147,7 @@ class DraftReview:
             )
 
     def prune(self, questions: Sequence[Question]) -> int:
-        """Gives how many were. They stay in the key, so that drafting again leaves them out."""
+        """Gives the number pruned. They stay in the key, so that drafting again leaves them out."""
         edits = [(question, replace(question, skip="pruned")) for question in questions]
         return len(edits) - len(update_entries(self._paths, edits))
 
@@ -156,9 +158,8 @@ class DraftReview:
             async with PageReader(self._workspace, [source]) as reader:
                 return (await reader.read(source)).reading()
 
-        chosen = replace(
-            draft, source=(source,), quote=(quote,), facts=read_facts(facts), skip=None
-        )
+        required = read_facts(facts)
+        chosen = replace(draft, source=(source,), quote=(quote,), facts=required, skip=None)
         gate = Gate((), per_page=1)
         if not (question := gate.admit(chosen, wait_for(read()), replacing=draft)):
             [refusal] = gate.refusals

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fetchbench.api.blocking import wait_for
 from fetchbench.authoring.editing import append_entries, key_file, update_entries
-from fetchbench.authoring.entries import render
+from fetchbench.authoring.formatting import render
 from fetchbench.authoring.importing.sheet import read_listed
 from fetchbench.authoring.passages import (
     candidate_facts,
@@ -132,10 +132,8 @@ def quote_questions(
         question.id: _quoted(question, verdict, verified, pick)
         for question, verdict in zip(bare, verified.verdicts, strict=True)
     }
-    edits = [
-        (q, outcomes[q.id].question) for q in wanted if not (dry_run or outcomes[q.id].problem)
-    ]
-    for id in update_entries(workspace.key_files, edits):
+    edits = [(old, outcomes[old.id].question) for old in wanted if not outcomes[old.id].problem]
+    for id in () if dry_run else update_entries(workspace.key_files, edits):
         outcomes[id] = Quoted(outcomes[id].question, f"It was {_EDITED}")
     return list(outcomes.values())
 
@@ -150,8 +148,8 @@ def update_key(
 ) -> UpdatedKey:
     """Stamp each question that holds, and revise those whose source has changed.
 
-    `decide` is given each proposal, and whether the arguments take it. They change a fact, or clear
-    a warning, only for a question in `accepted`.
+    `decide` has the last word on each proposal. It is told whether `rewordings` or `accepted`
+    covers it; a changed fact or a warning is covered only by `accepted`.
     """
     require_ids(accepted, workspace.questions, "No question in the key has the id")
     edits, verdicts, warnings, today = [], [], [], verified.checked_at.date()
@@ -162,18 +160,12 @@ def update_key(
             proposal, revised = propose(question, verdict, readings, today), question
             to_do = _left_to_do(question, verdict, readings, proposal)
             warnings += [f"{question.id}: {each}" for each in to_do]
-            taken = question.id in accepted or bool(
-                rewordings and proposal and proposal.is_rewording
-            )
-            if proposal and decide(proposal, taken):
+            is_routine = bool(rewordings and proposal and proposal.is_rewording)
+            if proposal and decide(proposal, is_routine or question.id in accepted):
                 revised, verdict = proposal.revised, judge(proposal.revised, readings, today)
-            if (
-                is_stamped := verdict.graded
-                and verdict.verdict != "manual"
-                and not verdict.warnings
-            ):
-                revised = replace(revised, checked=verified.checked_at)
-            if is_stamped or revised != question:
+            if verdict.graded and verdict.verdict != "manual" and not verdict.warnings:
+                edits.append((question, replace(revised, checked=verified.checked_at)))
+            elif revised != question:
                 edits.append((question, revised))
             verdicts.append(verdict)
     finally:  # answers given before Ctrl-C are kept

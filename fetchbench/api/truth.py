@@ -69,10 +69,8 @@ async def _from_browser(
     progress.begin(_STAGE, len(pages))
 
     async def look(page: TruthPage) -> TruthResult:
-        wanted = () if renew else page.phrases
-        deadline, until = (
-            (_HEADED_SECONDS, partial(_is_through, wanted)) if headed else (None, None)
-        )
+        until = partial(_shows_page, () if renew else page.phrases) if headed else None
+        deadline = _HEADED_SECONDS if headed else None
         render = await reader.render(page.url, deadline=deadline, screenshot=True, until=until)
         result = await settle_truth(workspace, reader, page, render, renew=renew)
         progress.advance(_STAGE)
@@ -107,7 +105,8 @@ async def _from_file(
     return replace(result, warnings=tuple(warnings))
 
 
-def _is_through(phrases: Sequence[str], markup: str) -> bool:
+def _shows_page(phrases: Sequence[str], markup: str) -> bool:
+    """Has the person got past the site's check?"""
     text = extract(markup.encode(), "text/html; charset=utf-8").text
     if phrases:
         return not missing_phrases(phrases, text)

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
+import tomlkit
+from msgspec.structs import replace
 
-from fetchbench.authoring.entries import (
+from fetchbench.authoring.formatting import (
     Kind,
     as_table,
     escape,
@@ -70,7 +71,8 @@ def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> l
                 "was written. Name another file with -o."
             )
         present = entry_tables(document, kind)
-        added = _still_new(entries, [*present, *_tables_beside(path, kind)])
+        if not (added := _still_new(entries, [*present, *_tables_beside(path, kind)])):
+            return []
         tables = [as_table(entry) for entry in added]
         for table in tables:
             _read_entry(path, kind, table)
@@ -78,9 +80,8 @@ def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> l
             text = _with_headers(text, kind)
         heading = "".join(f"# {printable(line)}\n" for line in comment.splitlines())
         parts = [text.rstrip("\n") + "\n" if text.strip() else "", heading]
-        if added:
-            text = "\n".join([*filter(None, parts), *map(render, added)])
-            _save(path, saved, text, kind, [*present, *tables])
+        text = "\n".join([*filter(None, parts), *map(render, added)])
+        _save(path, saved, text, kind, [*present, *tables])
     return added
 
 
@@ -139,15 +140,13 @@ def _still_new(entries: Sequence[Entry], present: Sequence[Table]) -> list[Entry
     new = []
     for entry in entries:
         if not (isinstance(entry, Question) and normalised(entry.question) in asked):
-            new.append(msgspec.structs.replace(entry, id=unused_id(entry.id, taken)))
+            new.append(replace(entry, id=unused_id(entry.id, taken)))
             taken.add(new[-1].id)
     return new
 
 
 def _with_headers(text: str, kind: Kind) -> str:
     """Rewrite `question = [{…}]`, as TOML writers leave it, since no [[question]] may follow it."""
-    import tomlkit
-
     document = tomlkit.parse(text)
     inline = document.pop(kind)
     if has_comment(inline.as_string()):
@@ -156,15 +155,9 @@ def _with_headers(text: str, kind: Kind) -> str:
 
 
 def _edit(
-    path: Path,
-    text: str,
-    kind: Kind,
-    tables: list[Table],
-    edits: Mapping[int, Table],
+    path: Path, text: str, kind: Kind, tables: list[Table], edits: Mapping[int, Table]
 ) -> str:
     """Give the edited text, and bring `tables` up to date as a check on it."""
-    import tomlkit
-
     blocks = Layout(text, kind).blocks
     if len(blocks) == len(tables):
         stretches = [(blocks[n].start, blocks[n].end, [(n, 0)]) for n in edits]
@@ -188,8 +181,6 @@ def _edit(
 
 
 def _set(table: Any, name: str, old: object, new: object) -> None:
-    import tomlkit
-
     if new is None:
         table.pop(name, None)
     elif new != old and isinstance(table.get(name), tomlkit.items.Array):

@@ -15,7 +15,7 @@ import msgspec
 import tomlkit
 from msgspec import Struct
 
-from fetchbench.authoring.entries import render
+from fetchbench.authoring.formatting import render
 from fetchbench.config.secrets import Secrets
 from fetchbench.config.secrets.literals import names_a_credential
 from fetchbench.config.variables import settle_variables, variables_of
@@ -51,8 +51,25 @@ class CopiedWorkspace(Struct, frozen=True):
 def copy_workspace(run: Run, root: Path) -> CopiedWorkspace:
     if (root / "bench.toml").exists() or toml_files(root / "keys") or toml_files(root / "pages"):
         raise InputError(f"{root} already holds a workspace. Name a new folder.")
+    mirrors = {without_login(a): without_login(b) for a, b in run.manifest.settings.mirrors.items()}
+    settings, switched_off = _settings(run, mirrors)
+    questions = without_logins(run.corrected_key or run.manifest.questions, without_login)
+    pages = without_logins(run.manifest.pages, without_login)
+    texts = {
+        "bench.toml": settings,
+        "keys/key.toml": "\n".join(map(render, questions)),
+        **({"pages/pages.toml": "\n".join(map(render, pages))} if pages else {}),
+        **({PRACTICE_MARK: ""} if run.manifest.practice else {}),
+    }
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    return CopiedWorkspace(list(texts), switched_off, mirrors)
+
+
+def _settings(run: Run, mirrors: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The text of bench.toml, and the reason for each part that is switched off."""
     settings = run.manifest.settings
-    mirrors = {without_login(a): without_login(b) for a, b in settings.mirrors.items()}
     tables = {name: _as_written(name, spec) for name, spec in run.providers.items()}
     risks = {name: risk for name, table in tables.items() if (risk := _risk(name, table))}
     for name, spec in run.providers.items():
@@ -68,27 +85,15 @@ def copy_workspace(run: Run, root: Path) -> CopiedWorkspace:
         sections.append(_section({"providers": {name: table}}, risks.get(name)))
     switched_off |= {f"providers.{name}": risk for name, risk in risks.items()}
     if settings.decision:
-        if unmet := any(settings.decision.conflicts(_without(run.providers, risks))):
+        if any(settings.decision.conflicts(_without(run.providers, risks))):
             switched_off["decision"] = "it names a lane that is switched off"
         decision = {"decision": _plain(settings.decision)}
-        sections.append(_section(decision, switched_off["decision"] if unmet else None))
-
-    questions = without_logins(run.corrected_key or run.manifest.questions, without_login)
-    pages = without_logins(run.manifest.pages, without_login)
-    texts = {
-        "bench.toml": "\n".join([f"# The settings of run {run.id}.\n", *sections]),
-        "keys/key.toml": "\n".join(map(render, questions)),
-        **({"pages/pages.toml": "\n".join(map(render, pages))} if pages else {}),
-        **({PRACTICE_MARK: ""} if run.manifest.practice else {}),
-    }
-    for name, text in texts.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text, encoding="utf-8")
-    return CopiedWorkspace(list(texts), switched_off, mirrors)
+        sections.append(_section(decision, switched_off.get("decision")))
+    return "\n".join([f"# The settings of run {run.id}.\n", *sections]), switched_off
 
 
 def _run_settings(run: RunSettings, off: Mapping[str, str]) -> tuple[Table, dict[str, str]]:
-    """What differs from the defaults, and why each that is left out of it was."""
+    """Those that differ from the defaults and are safe, and the risk of each of the others."""
     risks = {
         "browser": isinstance(run.browser, str) and "it names a program to start",
         "allow_private": run.allow_private and "it lets results lead into your private network",

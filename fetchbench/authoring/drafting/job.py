@@ -38,9 +38,6 @@ class DraftOptions(Struct, frozen=True, kw_only=True):
     def check(self) -> None:
         if (self.site is not None) + bool(self.feeds) + (self.queries is not None) != 1:
             raise InputError("Give one source: --site URL, --feed NAME or --queries FILE.")
-        for name in ("limit", "per_page", "max_pages"):
-            if (number := getattr(self, name)) is not None and number < 1:
-                raise InputError(f"--{name.replace('_', '-')} must be 1 or more.")
         misplaced = {
             "--model is for --site and --queries. A feed words its own.": self.feeds and self.model,
             "--provider is for --queries, which alone searches.": self.providers

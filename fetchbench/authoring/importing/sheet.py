@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from fetchbench.authoring.entries import as_table, toml_value
+from fetchbench.authoring.formatting import as_table, toml_value
 from fetchbench.authoring.importing.rows import SheetRow
 from fetchbench.authoring.importing.workbook import SheetCell
 from fetchbench.config.fields import Mistake

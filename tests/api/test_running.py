@@ -124,7 +124,7 @@ ONE = {"id": "a", "question": "Why?", "facts": ["x"]}
         ("verify_workspace", {"questions": [ONE | {"fact": 1}]}, r'questions\[0\].*"fact"'),
         ("grade_run", {"run": 3}, "`run` must be a run's id"),
         ("open_run", {"keys": [None]}, "`keys` must be a list of paths"),
-        ("open_run", {"keys": "[[question]] " * 500}, "`keys` must be a path, but cannot name"),
+        ("open_run", {"keys": "[[question]] " * 500}, "cannot name a file"),
         ("open_run", {"run": "a\0b"}, "cannot name a file"),
         ("export_run", {"public": "no"}, "`public` must be True or False"),
         ("check_gates", {"fail_on_regression": "no"}, "must be True or False"),

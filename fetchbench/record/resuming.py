@@ -66,8 +66,8 @@ def _why_not_resumed(run: Run, workspace: Workspace, name: str, *, was_called: b
     if (now := workspace.settings.providers.get(name)) is None:
         return f" is part of run {run.id}, but is gone. If it was a function, pass it again."
     # Format 1 stored some literal credentials, which settings now hold as variables.
-    before, lift = run.providers[name], workspace.secrets.lift
-    before = replace(before, **{k: lift(getattr(before, k), f"{name}_{k}") for k in before.SENT})
+    before, hide = run.providers[name], workspace.secrets.hide_literals
+    before = replace(before, **{k: hide(getattr(before, k), f"{name}_{k}") for k in before.SENT})
     if was_called and (changed := _request_changes(before, now)):
         return (
             f": its requests changed since run {run.id} ({', '.join(changed)}), so new calls "

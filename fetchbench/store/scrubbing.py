@@ -21,11 +21,11 @@ def scrubbed(run: Run, root: Path) -> Run:
     if run.manifest.format > 1 or run.withheld is not None:
         return run
     manifest, secrets = stored_manifest(run), Secrets.of_workspace(root)
-    settings = replace(manifest.settings, providers=_lifted(manifest.settings.providers, secrets))
+    settings = replace(manifest.settings, providers=_hidden(manifest.settings.providers, secrets))
     urls = [*settings.mirrors, *settings.mirrors.values(), *(page.url for page in manifest.pages)]
     urls += [url for question in manifest.questions for url in (*question.source, *question.also)]
     logins = {login_of(url) for url in urls if secrets.take_login(url) != url}
-    has_literals = settings != manifest.settings or _lifted(run.providers, secrets) != run.providers
+    has_literals = settings != manifest.settings or _hidden(run.providers, secrets) != run.providers
     if not (logins or has_literals or _printed_a_secret(run, secrets)):
         return run
 
@@ -42,15 +42,17 @@ def scrubbed(run: Run, root: Path) -> Run:
     return copy
 
 
-def _lifted(specs: dict[str, AnySpec], secrets: Secrets) -> dict[str, AnySpec]:
+def _hidden(specs: dict[str, AnySpec], secrets: Secrets) -> dict[str, AnySpec]:
     """With variables for their literal credentials, which `secrets` then redacts."""
-    lifted = {}
+    hidden = {}
     for name, spec in specs.items():
         before = {key: getattr(spec, key) for key in spec.SENT}
-        after = {key: secrets.lift(value, f"{name}_{key}") for key, value in before.items()}
+        after = {
+            key: secrets.hide_literals(value, f"{name}_{key}") for key, value in before.items()
+        }
         secrets.expand([f"${{{new}}}" for new in {*variables_in(after)} - {*variables_in(before)}])
-        lifted[name] = replace(spec, **after)
-    return lifted
+        hidden[name] = replace(spec, **after)
+    return hidden
 
 
 def _printed_a_secret(run: Run, secrets: Secrets) -> bool:
@@ -65,5 +67,5 @@ def _scrubbed_record(record: AnyRecord, secrets: Secrets) -> AnyRecord:
     if isinstance(record, Call | Halt):
         return replace(record, reason=redacted_text(record.reason, secrets.redact_output))
     if isinstance(record, Resumption):
-        return replace(record, providers=_lifted(record.providers, secrets))
+        return replace(record, providers=_hidden(record.providers, secrets))
     return record

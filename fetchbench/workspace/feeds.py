@@ -69,7 +69,7 @@ def load_feed(workspace: Workspace, name: str) -> FeedSpec:
             raise InputError(f'{where}: there is no feed preset "{use}".{hint}')
         table = overlay(presets[use], table, where) | {"use": use}
     sent = {key: table[key] for key in ("url", "base_url", "headers") if key in table}
-    spec = convert(table | workspace.secrets.lift(sent, name), FeedSpec, where)
+    spec = convert(table | workspace.secrets.hide_literals(sent, name), FeedSpec, where)
     problems = list(spec.problems())
     if unset := workspace.secrets.unset([spec.url, spec.base_url, spec.headers]):
         problems.append(f"{not_set(unset)}.")

@@ -93,7 +93,11 @@ def load_spec(name: str, written: dict[str, Any], secrets: Secrets, where: str) 
     }
     table = settle_variables(apply_preset(name, written | choice, where), secrets)
     route = route_of(table)
-    sent = {key: secrets.lift(table[key], f"{name}_{key}") for key in route.SENT if key in table}
+    sent = {
+        key: secrets.hide_literals(table[key], f"{name}_{key}")
+        for key in route.SENT
+        if key in table
+    }
     local = {key: value for key, value in table.items() if key not in sent}
     unset = secrets.unset(local)
     required = (field.name for field in msgspec.structs.fields(route) if field.required)

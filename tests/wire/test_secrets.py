@@ -135,7 +135,7 @@ def test_a_variable_that_only_names_a_path_stays_in_replies(bench, server, monke
 )
 def test_a_literal_becomes_a_variable_and_is_sent_as_written(written):
     secrets = Secrets({})
-    stored = secrets.lift(written, "mine")
+    stored = secrets.hide_literals(written, "mine")
     assert "s3cr3t" not in str(stored)
     assert secrets.expand(stored) == written
 
@@ -151,7 +151,7 @@ def test_what_only_sounds_like_a_credential_is_left():
         "--token $TOKEN",
         "a@b.example",
     ]
-    assert Secrets({}).lift([written, command], "mine") == [written, command]
+    assert Secrets({}).hide_literals([written, command], "mine") == [written, command]
 
 
 def logged_in(request):
@@ -199,7 +199,7 @@ def test_a_run_that_was_stored_with_one_is_scrubbed_on_its_way_out(bench, server
     leaky_workspace(bench, server, place)
     with pytest.MonkeyPatch.context() as as_format_1:
         as_format_1.setattr("fetchbench.record.planning.FORMAT_VERSION", 1)
-        for method in ("lift", "take_login", "redact_output"):
+        for method in ("hide_literals", "take_login", "redact_output"):
             as_format_1.setattr(Secrets, method, lambda _, value, *__: value)
         bench("run")
     assert TELLTALE in bench.stored_bytes().decode()

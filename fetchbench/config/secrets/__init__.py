@@ -67,22 +67,22 @@ class Secrets:
         """For a setting that is never sent, and is stored as filled in: it is no secret."""
         return Secrets(self._values).expand(value)
 
-    def lift(self, value: Any, name: str = "") -> Any:
+    def hide_literals(self, value: Any, name: str = "") -> Any:
         """Turn credentials written straight into a setting into variables, so none is stored."""
-        return self._lift(value, name, is_credential=False)
+        return self._hide(value, name, is_credential=False)
 
-    def _lift(self, value: Any, name: str, is_credential: bool, flag: str = "") -> Any:
+    def _hide(self, value: Any, name: str, is_credential: bool, flag: str = "") -> Any:
         """All that stands under a credential's name is one."""
         if isinstance(value, Mapping):
             return {
-                key: self._lift(item, f"{name}_{key}", is_credential or names_a_credential(key))
+                key: self._hide(item, f"{name}_{key}", is_credential or names_a_credential(key))
                 for key, item in value.items()
             }
         if isinstance(value, list | tuple):  # in a command, a value is named by the flag before it
             before = ["", *map(str, value)]
             flags = [word if re.fullmatch(r"--[\w-]+", word) else "" for word in before]
             return type(value)(
-                self._lift(item, f"{name}_{n}{flags[n]}", is_credential, before[n])
+                self._hide(item, f"{name}_{n}{flags[n]}", is_credential, before[n])
                 for n, item in enumerate(value)
             )
         if not isinstance(value, str):

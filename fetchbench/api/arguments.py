@@ -61,7 +61,7 @@ def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:
         with contextlib.suppress(FileNotFoundError, PermissionError):  # it may be made, or an id
             path.lstat()
     except (OSError, ValueError) as error:  # such as a page's text, given in place of its path
-        shown, cause = f"{str(path):.100}", getattr(error, "strerror", error)
+        shown, cause = str(path)[:100], getattr(error, "strerror", error)
         raise InputError(f"{shown!r} cannot name a file ({cause}). Give {wanted}.") from None
     return path
 

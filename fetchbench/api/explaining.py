@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fetchbench.api.results import stored_run
-from fetchbench.errors import InputError
+from fetchbench.errors import InputError, RunError
 from fetchbench.grade.grading import grade_one
 from fetchbench.grade.scorecard import Dropped, Row
-from fetchbench.store import Run
+from fetchbench.store import Run, list_runs, locate_run
 from fetchbench.store.plan import Item
 from fetchbench.wording import did_you_mean
 
@@ -35,3 +35,13 @@ def explain_item(
         raise InputError(f'Run {run.id} has no provider "{provider}".{hint}')
     rows, dropped = grade_one(run, id)
     return Explanation(run, items, [r for r in rows if provider in (None, r.provider)], dropped)
+
+
+def is_id_in_latest(word: str, root: Path) -> bool:
+    """Whether it names a question or page of the latest run, and no run."""
+    try:
+        locate_run(word, root)
+    except RunError:
+        items = stored_run("latest", root).manifest.items if list_runs(root) else ()
+        return any(item.id == word for item in items)
+    return False

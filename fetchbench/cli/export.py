@@ -21,7 +21,7 @@ from fetchbench.wording import counted
 )
 @context.key_option
 @click.option(
-    "--public", is_flag=True, help="Keep private questions out, but for scores and hashes."
+    "--public", is_flag=True, help="Of a private question, keep only its scores and a hash."
 )
 @click.option("--whole", is_flag=True, help="Keep result pages' raw bytes, however large.")
 @context.json_option

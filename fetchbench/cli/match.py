@@ -20,9 +20,20 @@ _MOST_SHOWN = 5
 @click.command()
 @click.argument("fact")
 @click.argument("file", required=False, type=click.Path(allow_dash=True, path_type=Path))
-@click.option("--near", multiple=True, metavar="PHRASE", help="Must stand within 200 characters.")
+@click.option(
+    "--near",
+    multiple=True,
+    metavar="PHRASE",
+    help="Words that must stand within 200 characters of the fact.",
+)
 @click.option("--regex", is_flag=True, help="FACT is a regular expression in RE2 syntax.")
-@click.option("-q", "--question", default="", metavar="TEXT", help="For the lenient reading.")
+@click.option(
+    "-q",
+    "--question",
+    default="",
+    metavar="TEXT",
+    help="The question asked, for the lenient reading.",
+)
 @context.json_option
 def match(
     fact: str, file: Path | None, near: tuple[str, ...], regex: bool, question: str, as_json: bool

@@ -32,8 +32,8 @@ def providers(ctx: click.Context, as_json: bool) -> None:
 @providers.command()
 @click.argument("name")
 @click.argument("asked", metavar="[QUESTION|URL]", default="")
-@click.option("--library", default="", metavar="NAME", help="For a docs tool.")
-@click.option("--repo", default="", metavar="OWNER/NAME", help="For a docs tool.")
+@click.option("--library", default="", metavar="NAME", help="Where a docs tool should look.")
+@click.option("--repo", default="", metavar="OWNER/NAME", help="The same, as a repository.")
 @click.option("--raw", is_flag=True, help="Show the whole raw reply, even if it was understood.")
 @context.json_option
 @click.pass_context

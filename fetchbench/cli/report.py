@@ -34,7 +34,7 @@ from fetchbench.errors import InputError
     "providers",
     metavar="NAME",
     multiple=True,
-    help="For trec, qrels and jsonl: only this one. Most tools take one to a TREC file.",
+    help="For trec, qrels and jsonl: write only this provider. Repeatable.",
 )
 @context.key_option
 @context.rank_by_option

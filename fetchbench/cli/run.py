@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     "providers",
     metavar="NAME",
     multiple=True,
-    help="Only this one. With --resume, it is added to the run. Repeatable.",
+    help="Call only this provider. With --resume, a new one joins the run. Repeatable.",
 )
 @click.option("--dry-run", is_flag=True, help="Count the calls and their cost, and send nothing.")
 @click.option(

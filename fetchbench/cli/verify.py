@@ -6,13 +6,16 @@ from fetchbench.cli import context
 
 
 @click.command()
-@click.option("--update", is_flag=True, help="Stamp `checked`, and offer changes to the key.")
-@click.option("--yes", is_flag=True, help="With --update: take every rewording. No fact changes.")
+@click.option(
+    "--update", is_flag=True, help="Date each question that holds, and offer to mend the rest."
+)
+@click.option("--yes", is_flag=True, help="With --update: take every reworded quote, unasked.")
 @click.option(
     "--accept",
     metavar="ID",
     multiple=True,
-    help="With --update: take its new value, or a warned rewording.",
+    help="With --update: take this question's new value, or its rewording that has a warning. "
+    "Repeatable.",
 )
 @context.json_option
 def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> None:

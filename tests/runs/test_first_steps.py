@@ -1,6 +1,7 @@
 """What a newcomer meets: help, `init`, a dry run, the boards, and the Python API."""
 
 import asyncio
+import re
 import subprocess
 import sys
 
@@ -31,12 +32,17 @@ def test_help_begins_with_the_three_commands_that_matter(bench):
     assert [line.split()[0] for line in first.splitlines()] == ["demo", "init", "run"]
 
 
+def imported_by(*arguments):
+    """The top-level packages that a command loads."""
+    command = [sys.executable, "-X", "importtime", "-m", "fetchbench", *arguments]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    packages = set(re.findall(r"^import time:.*\| +(\w+)", said, re.M))
+    assert "click" in packages
+    return packages
+
+
 def test_help_imports_nothing_heavy():
-    script = (
-        "import sys; from fetchbench.cli import main; main(['--help'], standalone_mode=False); "
-        "sys.exit(bool({'httpx', 'rich', 'msgspec', 'asyncio', 'jinja2'} & set(sys.modules)))"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+    assert not imported_by("--help") & {"httpx", "rich", "msgspec", "asyncio", "jinja2"}
 
 
 def test_version_completion_and_a_misspelt_command(bench):
@@ -115,6 +121,13 @@ def test_the_boards_fit_100_columns_and_say_what_was_left_out(small):
         assert part in printed
     assert small.json("grade")["signature"] in printed
     assert "run --resume" in result.stderr
+
+
+def test_run_and_grade_import_only_what_they_use(small):
+    unused = {"jinja2", "openpyxl", "playwright", "pypdfium2", "tomlkit", "trafilatura"}
+    assert imported_by("-C", small.root, "run") & {"httpx", *unused} == {"httpx"}
+    graded = imported_by("-C", small.root, "grade", "--json")
+    assert graded & {"msgspec", "asyncio", "httpx", "rich", *unused} == {"msgspec"}
 
 
 def test_the_python_api_gives_the_documents_of_the_command_line(small):

@@ -84,6 +84,7 @@ def test_explain_shows_each_fact_in_its_context(bench):
     assert "[bold]charlie" in found
     missed = unwrapped(bench("explain", "latest", "b", "p").stdout)
     assert "missed bravo on page 1: alpha «bravo» charlie" in missed
+    assert unwrapped(bench("explain", "b", "p").stdout) == missed
     assert 'missing "zulu"' in unwrapped(bench("explain", "latest", "rotten").stdout)
 
 
@@ -93,6 +94,7 @@ def test_explain_shows_each_fact_in_its_context(bench):
     [
         (["explain", "latest", "roten"], 'Did you mean "rotten"?'),
         (["explain", "latest", "a", "nobody"], "It has: p"),
+        (["explain", "yesterday", "a"], 'no run "yesterday"'),
         (["explain"], "Give the id of a question"),
         (["grade", "yesterday"], 'no run "yesterday"'),
         (["grade", "--key", "absent.toml"], "absent.toml"),

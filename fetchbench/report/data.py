@@ -1,8 +1,8 @@
 """The report as data: tidy CSV, with a row for each question and provider, and JSON."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 
 from msgspec.structs import asdict
 
@@ -14,7 +14,7 @@ from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
 from fetchbench.report.document import as_json, scorecard_document
 from fetchbench.report.escaping import inert, not_a_formula
-from fetchbench.report.excerpts import missing_facts, title_of
+from fetchbench.report.excerpts import facts_held, title_of
 
 # The same whatever boards a run has, so that the files of many runs can be read as one.
 _COLUMNS = (
@@ -28,15 +28,18 @@ _COLUMNS = (
 
 
 def csv_report(report: Report) -> Iterator[str]:
-    yield _line(_COLUMNS)
+    # `writerow` returns what its file's `write` does, which here is the line.
+    line = csv.writer(SimpleNamespace(write=str), lineterminator="\n").writerow
+    yield line(_COLUMNS)
     for row in report.card.rows:
         for cell in row.cells.values():
-            yield _line(map(_record(report, row, cell).get, _COLUMNS))
+            record = _record(report, row, cell)
+            yield line(_written(record.get(column)) for column in _COLUMNS)
 
 
 def _record(report: Report, row: Row, cell: Cell) -> dict[str, object]:
     run, item = report.card.run, cell.item
-    found = report.diagnostics[row.board].rows[row.provider]
+    found = report.findings_of(row)
     answered = [mark for mark in cell.marks if mark.answered]
     return {
         "run": run.id,
@@ -52,7 +55,7 @@ def _record(report: Report, row: Row, cell: Cell) -> dict[str, object]:
         "answered": len(answered),
         **cell.scores,
         "cause": found.misses.get(item.id),
-        "missing": "; ".join(missing_facts(cell)),
+        "missing": "; ".join(fact for fact, is_held in facts_held(cell) if not is_held),
         "source_rank": found.search and found.search.source_ranks.get(item.id),
         "latency_ms": median(mark.latency_ms for mark in answered),
         "context_chars": median(mark.context_chars for mark in answered if mark.has_text),
@@ -63,12 +66,6 @@ def _record(report: Report, row: Row, cell: Cell) -> dict[str, object]:
         "cost_usd": mean(mark.billed for mark in cell.marks),
         "error": next((mark.reason for mark in cell.marks if not mark.answered), None),
     }
-
-
-def _line(values: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(map(_written, values))
-    return line.getvalue()
 
 
 def _written(value: object) -> object:

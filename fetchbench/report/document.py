@@ -72,6 +72,6 @@ def _row(card: Scorecard, row: Row) -> dict[str, Any]:
     }
 
 
-def as_json(document: object) -> str:
+def as_json(document: object, indent: int | None = 2) -> str:
     """ASCII only, so that it is the same bytes in every locale, and inert on a terminal."""
-    return json.dumps(msgspec.to_builtins(document), indent=2).replace("\x7f", "\\u007f")
+    return json.dumps(msgspec.to_builtins(document), indent=indent).replace("\x7f", "\\u007f")

@@ -1,4 +1,4 @@
-"""A span of stored text, with enough around it to be judged by eye."""
+"""Excerpts of stored text around a match, and the parts of a question that reports show."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -83,7 +83,15 @@ def title_of(item: Item) -> str:
     return item.question if isinstance(item, Question) else item.url
 
 
-def missing_facts(cell: Cell) -> list[str]:
-    """Those that some rollout lacks."""
-    facts = enumerate(facts_of(cell.item))
-    return [str(fact) for n, fact in facts if not all(mark.found[n] for mark in cell.marks)]
+def urls_of(item: Item) -> tuple[str, ...]:
+    return item.source if isinstance(item, Question) else (item.url,)
+
+
+def facts_held(cell: Cell) -> list[tuple[str, bool]]:
+    """Each fact, with whether every rollout has it."""
+    found = zip(*(mark.found for mark in cell.marks), strict=True)
+    return [(str(f), all(spans)) for f, spans in zip(facts_of(cell.item), found, strict=True)]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

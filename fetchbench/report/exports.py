@@ -3,7 +3,6 @@
 A public export has only public questions, and no text or URL that a provider returned.
 """
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,7 +17,8 @@ from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Question
 from fetchbench.providers.read import reply_of
 from fetchbench.report.contents import Report
-from fetchbench.report.excerpts import title_of
+from fetchbench.report.document import as_json
+from fetchbench.report.excerpts import title_of, urls_of
 from fetchbench.store import Run
 from fetchbench.urls import comparable
 from fetchbench.wording import did_you_mean
@@ -28,17 +28,18 @@ _BREAKS_A_COLUMN = r"[\s\x00-\x1f\x7f-\x9f]"
 
 
 def of_providers(report: Report, names: Sequence[str]) -> Report:
-    """For an export of these providers alone."""
-    measured = list(dict.fromkeys(row.provider for row in report.whole.rows if row.measured))
+    """For an export of these providers alone, or of all if none is named."""
+    card = report.whole
+    measured = list(dict.fromkeys(row.provider for row in card.rows if row.measured))
     for name in names:
         if name not in measured:
             hint = did_you_mean(name, measured) or f" It measured: {', '.join(measured)}."
-            raise InputError(f'Run {report.whole.run.id} has no results of "{name}".{hint}')
+            raise InputError(f'Run {card.run.id} has no results of "{name}".{hint}')
     boards = {
         board: tuple(row for row in rows if row.provider in names)
-        for board, rows in report.whole.boards.items()
+        for board, rows in card.boards.items()
     }
-    return replace(report, whole=replace(report.whole, boards=boards)) if names else report
+    return Report(replace(card, boards=boards), public=report.public) if names else report
 
 
 def warning_about(form: str, card: Scorecard, names: Sequence[str]) -> str | None:
@@ -73,8 +74,7 @@ def json_lines(report: Report) -> Iterator[str]:
     for row in report.whole.rows:
         for cell in _cells(report, row):
             for mark in cell.marks:
-                line = json.dumps(_call(report, row, cell, mark))
-                yield line.replace("\x7f", "\\u007f") + "\n"
+                yield as_json(_call(report, row, cell, mark), indent=None) + "\n"
 
 
 def _call(report: Report, row: Row, cell: Cell, mark: Mark[Any]) -> dict[str, object]:
@@ -100,7 +100,7 @@ def _call(report: Report, row: Row, cell: Cell, mark: Mark[Any]) -> dict[str, ob
         return record
     record["error"] = mark.reason or None
     if board.given_url:
-        record["url"] = item.source[0] if isinstance(item, Question) else item.url
+        record["url"] = urls_of(item)[0]
     if board.ranks_results:
         texts = ("title", "text") if mark.has_text else ()
         results = [{name: getattr(r, name) for name in ("url", *texts)} for r in reply.results]

@@ -8,7 +8,15 @@ from fetchbench.analysis.lanes.head_to_head import HeadToHead, WinRate
 from fetchbench.analysis.lanes.triage import PROBLEMS
 from fetchbench.boards.agent import LaneTotals
 from fetchbench.grade.scorecard import Row
-from fetchbench.report.numbers import NOT_APPLICABLE, count, dollars, percent, points, signed
+from fetchbench.report.numbers import (
+    NOT_APPLICABLE,
+    count,
+    dollars,
+    percent,
+    points,
+    signed,
+    signed_range,
+)
 from fetchbench.report.table import Table
 from fetchbench.wording import listed
 
@@ -85,7 +93,7 @@ def _effort_table(analysis: LaneAnalysis, rows: Sequence[Row]) -> Table:
         return (
             row.provider,
             signed(gain.difference if gain else None),
-            " to ".join(map(signed, gain.interval)) if gain and gain.interval else NOT_APPLICABLE,
+            signed_range(gain.interval if gain else None),
             *map(_tenths, (means.searches, means.fetches)),
             percent(means.skipped_search),
             count(tokens),
@@ -103,15 +111,15 @@ def _effort_table(analysis: LaneAnalysis, rows: Sequence[Row]) -> Table:
     )
 
 
-def head_to_head_table(duel: HeadToHead) -> Table:
-    groups = [*(duel.by_class.items() if len(duel.by_class) > 1 else ()), ("All", duel.overall)]
+def head_to_head_table(pair: HeadToHead) -> Table:
+    groups = [*(pair.by_class.items() if len(pair.by_class) > 1 else ()), ("All", pair.overall)]
     return Table(
         "Class",
-        title=f"{duel.a} against {duel.b}",
-        note=f"Questions that {duel.a} won and lost on each score, with rollouts averaged "
-        f"within each. The rest were tied. Passed by {duel.a} alone: {duel.only_a:,}. "
-        f"By {duel.b} alone: {duel.only_b:,}. By both: {duel.both:,}. "
-        f"By neither: {duel.neither:,}.",
+        title=f"{pair.a} against {pair.b}",
+        note=f"Questions that {pair.a} won and lost on each score, with rollouts averaged "
+        f"within each. The rest were tied. Passed by {pair.a} alone: {pair.only_a:,}. "
+        f"By {pair.b} alone: {pair.only_b:,}. By both: {pair.both:,}. "
+        f"By neither: {pair.neither:,}.",
         figures=("Questions", *_COMPARED_SCORES),
         rows=[
             (name, count(full.n), *(_record(rates[score]) for score in _COMPARED_SCORES))

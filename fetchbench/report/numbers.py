@@ -59,5 +59,9 @@ def signed(gap: float | None) -> str:
     return f"{gap * 100:+z.1f}".replace("-", "−") if gap else "0"
 
 
+def signed_range(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(signed, interval)) if interval else NOT_APPLICABLE
+
+
 def p_value(p: float) -> str:
     return f"{p:.3f}" if p >= 0.001 else "<0.001"

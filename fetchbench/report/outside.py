@@ -1,4 +1,4 @@
-"""Outside figures laid out by the rules of their badges, the same for every format."""
+"""Figures that others published, as tables beside the run's own scores."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -6,11 +6,12 @@ from itertools import combinations
 
 from msgspec import Struct
 
+from fetchbench.boards import BOARDS
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.numbers import NOT_APPLICABLE, count, percent
 from fetchbench.report.table import Table
 from fetchbench.wording import counted
-from fetchbench.workspace.outside_figures import Badge, Listed, OutsideBoard, same_name
+from fetchbench.workspace.outside_figures import Badge, OutsideBoard, same_name
 
 CAUTION = (
     "fetchbench has not checked the figures that others published. Each board has its own "
@@ -21,43 +22,25 @@ CAUTION = (
 _TRUST: tuple[Badge, ...] = ("measured", "independent", "vendor")
 
 
-class OutsideLine(Struct, frozen=True):
-    name: str
-    figures: tuple[str, ...]  # one for each board, and "" where it has none
-
-
 class Listing(Struct, frozen=True):
     """Desk research, with its entries in order."""
 
     board: OutsideBoard
     ordered_by: str
-    entries: tuple[Listed, ...]
-
-    @property
-    def table(self) -> Table:
-        figures = [self.board.adoption] if self.board.adoption else []
-        rows = [(e.name, *(count(e.adoption) for _ in figures), e.note) for e in self.entries]
-        return Table("name", figures=figures, prose=["note"], title=self.board.title, rows=rows)
+    table: Table
 
 
 class Topic(Struct, frozen=True):
-    title: str
-    boards: tuple[OutsideBoard, ...]  # the columns, most trusted and newest first
-    lines: tuple[OutsideLine, ...]
+    boards: tuple[OutsideBoard, ...]  # the table's columns, most trusted and newest first
+    table: Table
     notes: tuple[str, ...]
     listings: tuple[Listing, ...]
-
-    @property
-    def table(self) -> Table:
-        figures = [f"{board.title} ({board.badge})" for board in self.boards]
-        rows = [(line.name, *(f or NOT_APPLICABLE for f in line.figures)) for line in self.lines]
-        return Table("provider", figures=figures, title=self.title, rows=rows)
 
 
 class _Column(Struct):
     board: OutsideBoard
     values: dict[str, float]  # by `same_name`
-    ties: set[frozenset[str]] | None = None  # for this run: who is not distinguishable
+    apart: set[frozenset[str]] | None = None  # for this run: the pairs that tests tell apart
 
     def rank(self, name: str) -> float:
         """Less is better."""
@@ -65,15 +48,17 @@ class _Column(Struct):
 
     def written(self, name: str) -> str:
         if name not in self.values:
-            return ""
-        if self.ties is not None:
+            return NOT_APPLICABLE
+        if self.apart is not None:
             return percent(self.values[name])
         space = "" if self.board.unit in ("", "%") else " "
         return f"{self.values[name]:,.10g}{space}{self.board.unit}"
 
     def puts_ahead(self, a: str, b: str) -> bool:
         known = a in self.values and b in self.values
-        return known and self.rank(a) < self.rank(b) and {a, b} not in (self.ties or ())
+        return (
+            known and self.rank(a) < self.rank(b) and (self.apart is None or {a, b} in self.apart)
+        )
 
 
 def outside_topics(card: Scorecard, boards: Sequence[OutsideBoard]) -> list[Topic]:
@@ -105,7 +90,7 @@ def _topic(card: Scorecard, topic: str, boards: list[OutsideBoard]) -> Topic:
     if columns:
         columns = [*_this_run(card, topic), *columns]
     names: dict[str, str] = {}
-    for column in sorted(columns, key=lambda column: column.ties is not None):
+    for column in sorted(columns, key=lambda column: column.apart is not None):
         for name in column.board.scores:  # as its publisher spells it, if one does
             if same_name(name) in column.values:
                 names.setdefault(same_name(name), name)
@@ -117,9 +102,13 @@ def _topic(card: Scorecard, topic: str, boards: list[OutsideBoard]) -> Topic:
     order = sorted(names, key=place)
     title = boards[0].topic
     return Topic(
-        title=title[0].upper() + title[1:],
         boards=tuple(column.board for column in columns),
-        lines=tuple(OutsideLine(names[n], tuple(c.written(n) for c in columns)) for n in order),
+        table=Table(
+            "provider",
+            title=title[0].upper() + title[1:],
+            figures=[f"{column.board.title} ({column.board.badge})" for column in columns],
+            rows=[(names[name], *(column.written(name) for column in columns)) for name in order],
+        ),
         notes=(*_disagreements(columns, order, names), *withheld),
         listings=tuple(_listing(board) for board in boards if board.entries),
     )
@@ -138,31 +127,22 @@ def _withhold_unconfirmed(columns: Sequence[_Column]) -> Iterator[str]:
 
 
 def _this_run(card: Scorecard, topic: str) -> Iterator[_Column]:
-    for name, rows in card.boards.items():
-        headline = card.leaderboards[name].score
-        scores = {
-            row.provider: value
-            for row in rows
-            if row.ranked and (value := (row.scores or {})[headline]) is not None
-        }
-        if name != topic or not scores:
-            continue
-        board = OutsideBoard(
-            topic=name,
-            title="This run (practice data)" if card.run.manifest.practice else "This run",
-            badge="measured",
-            publisher="fetchbench",
-            date=card.date,
-            measure=headline,
-            scores=scores,
-        )
-        couples = {frozenset(map(same_name, couple)) for couple in combinations(scores, 2)}
-        apart = {
-            frozenset(map(same_name, (pair.a, pair.b)))
-            for pair in card.leaderboards[name].pairs
-            if pair.distinguishable
-        }
-        yield _Column(board, {same_name(n): value for n, value in scores.items()}, couples - apart)
+    if not ((ranking := card.leaderboards.get(topic)) and ranking.ranked):
+        return
+    score, rows = card.ranked_by(BOARDS[topic]), card.boards[topic]
+    scores = {r.provider: r.score(score.name) or 0.0 for r in rows if r.provider in ranking.ranked}
+    board = OutsideBoard(
+        topic=topic,
+        title="This run (practice data)" if card.run.manifest.practice else "This run",
+        badge="measured",
+        publisher="fetchbench",
+        date=card.date,
+        measure=score.name,
+        lower_is_better=score.lower_is_better,
+        scores=scores,
+    )
+    apart = {frozenset(map(same_name, (p.a, p.b))) for p in ranking.pairs if p.distinguishable}
+    yield _Column(board, {same_name(name): value for name, value in scores.items()}, apart)
 
 
 def _disagreements(
@@ -171,8 +151,8 @@ def _disagreements(
     for first, second in combinations(columns, 2):
         reversed_ = [
             (names[a], names[b])
-            for couple in combinations(order, 2)
-            for a, b in (couple, couple[::-1])
+            for pair in combinations(order, 2)
+            for a, b in (pair, pair[::-1])
             if first.puts_ahead(a, b) and second.puts_ahead(b, a)
         ]
         if reversed_:
@@ -187,7 +167,10 @@ def _disagreements(
 def _listing(board: OutsideBoard) -> Listing:
     """Adoption orders a list only if it is known for every entry."""
     entries = sorted(board.entries, key=lambda entry: entry.name.casefold())
-    if any(entry.adoption is None for entry in entries):
-        return Listing(board, "name", tuple(entries))
-    entries.sort(key=lambda entry: -(entry.adoption or 0))
-    return Listing(board, board.adoption, tuple(entries))
+    by_adoption = all(entry.adoption is not None for entry in entries)
+    if by_adoption:
+        entries.sort(key=lambda entry: -(entry.adoption or 0))
+    figures = [board.adoption] if board.adoption else []
+    rows = [(e.name, *(count(e.adoption) for _ in figures), e.note) for e in entries]
+    table = Table("name", figures=figures, prose=["note"], title=board.title, rows=rows)
+    return Listing(board, board.adoption if by_adoption else "name", table)

@@ -14,7 +14,7 @@ from fetchbench.model import Verdict
 from fetchbench.providers.spec import over_cap
 from fetchbench.store import Run
 
-WITHHELD = "the reason is withheld from a public report"
+_WITHHELD = "the reason is withheld from a public report"
 _STOPS = {"bad_key": "bad key", "no_credit": "out of credit", "rate_limited": "rate-limited"}
 
 
@@ -58,19 +58,19 @@ def _row(run: Run, row: Row) -> Row:
 
 def _why_stopped(run: Run, provider: str) -> str:
     outcomes = (call.outcome for call in reversed(run.made) if call.provider == provider)
-    return next((_STOPS[outcome] for outcome in outcomes if outcome in _STOPS), WITHHELD)
+    return next((_STOPS[outcome] for outcome in outcomes if outcome in _STOPS), _WITHHELD)
 
 
 def _cell(cell: Cell) -> Cell:
-    marks = (replace(m, reason=m.reason and WITHHELD, urls=(), evidence=None) for m in cell.marks)
+    marks = (replace(m, reason=m.reason and _WITHHELD, urls=(), evidence=None) for m in cell.marks)
     return replace(cell, marks=tuple(marks))
 
 
-def public_diagnostics(diagnostics: Diagnostics, card: Scorecard) -> Diagnostics:
+def public_diagnostics(diagnostics: Diagnostics, public: Scorecard) -> Diagnostics:
     shown = {}
-    tags = {NOT_DRAFTED, *(tag for q in card.questions if q.public for tag in q.tags)}
+    tags = {NOT_DRAFTED, *(tag for question in public.questions for tag in question.tags)}
     for name, board in diagnostics.items():
-        ids = _public_ids(card, name)
+        ids = {id for row in public.boards[name] for id in row.cells}  # a page may share an id
         shown[name] = replace(
             board,
             suspect_keys=tuple(id for id in board.suspect_keys if id in ids),
@@ -78,11 +78,6 @@ def public_diagnostics(diagnostics: Diagnostics, card: Scorecard) -> Diagnostics
             rows={provider: _findings(row, ids, tags) for provider, row in board.rows.items()},
         )
     return shown
-
-
-def _public_ids(card: Scorecard, board: str) -> set[str]:
-    """A question and a page may share an id."""
-    return {id for row in card.boards[board] for id, c in row.cells.items() if c.item.public}
 
 
 def _findings(row: RowFindings, ids: set[str], tags: set[str]) -> RowFindings:

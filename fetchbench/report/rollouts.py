@@ -1,22 +1,21 @@
 """One rollout laid out step by step, for `explain` and the HTML report."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fetchbench.boards.agent import Rollout
+from fetchbench.boards.agent import RolloutEvidence
 from fetchbench.boards.agent.sources import is_among
 from fetchbench.boards.agent.support import haystack_of
+from fetchbench.boards.board import Case
+from fetchbench.boards.marks import Mark
 from fetchbench.model import Question
 from fetchbench.providers.agent.trajectory import Step, Trajectory
-from fetchbench.providers.read import reply_of
 from fetchbench.providers.reply import Result
-from fetchbench.report.excerpts import Piece, highlighted
+from fetchbench.report.excerpts import Piece, highlighted, shortened
 from fetchbench.report.numbers import dollars, duration
-from fetchbench.store import Run
 from fetchbench.wording import counted
 
-_ROOM_FOR_A_RESULT, _ROOM_FOR_THE_ANSWER = 160, 600
-_LONGEST_LINE = 300
+_ROOM_FOR_A_RESULT = 160
 
 
 class HitView(NamedTuple):
@@ -42,10 +41,11 @@ class RolloutView(NamedTuple):
     notes: list[str]
 
 
-def describe_rollout(
-    run: Run, question: Question, mark: Rollout, room: int = _ROOM_FOR_THE_ANSWER
-) -> RolloutView:
-    trajectory = reply_of(mark.call, run.providers).trajectory or Trajectory()
+def describe_rollout(case: Case, mark: Mark[Any], room: int = 600) -> RolloutView | None:
+    """None unless the call was an agent's. `room` is for its answer, in characters."""
+    if not isinstance(mark.evidence, RolloutEvidence):
+        return None
+    question, trajectory = case.question, case.reply.trajectory or Trajectory()
     spans = [(span.start, span.end, "fact") for span in mark.found if span]
     items = mark.evidence.unsupported_items or ()
     return RolloutView(
@@ -92,4 +92,4 @@ def _notes(trajectory: Trajectory) -> Iterator[str]:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…"
+    return shortened(text, 300)

@@ -1,4 +1,4 @@
-"""Tables of a board's misses by cause, and of its scores by class, tag, age of the fact and run."""
+"""Tables of a board's misses, its reviews, and its scores by class, tag, age and run."""
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -10,15 +10,14 @@ from fetchbench.analysis.diagnostics.slices import (
     AgeSlice,
     Slice,
     best_of_slices,
-    drafted_in,
 )
 from fetchbench.analysis.history import History, Point
-from fetchbench.grade.scorecard import Scorecard
 from fetchbench.report.addresses import filtered
-from fetchbench.report.numbers import count, percent
+from fetchbench.report.columns import CORRECTED
+from fetchbench.report.numbers import count, percent, percent_range
 from fetchbench.report.summary import Summary
 from fetchbench.report.table import Styled, Table
-from fetchbench.wording import counted
+from fetchbench.store.reviews import OPINIONS
 
 _MOST_SLICES = 60
 
@@ -52,6 +51,41 @@ def causes_table(summary: Summary, findings: BoardFindings) -> Table:
             percent(each.chance_floor),
         )
     return table
+
+
+def review_tables(summary: Summary) -> list[Table]:
+    """Hits have a line only if some were reviewed."""
+    verdicts, scores = (*OPINIONS, "unreviewed"), ("full", "lenient")
+    tally = Table(
+        "reviewed",
+        "of its",
+        title="Verdicts on review",
+        note="A person judged these answers, with the providers hidden. That changes no score.",
+        figures=[verdict.replace("_", " ") for verdict in verdicts],
+        rows=[
+            (row.provider, group, *(count(counts[verdict]) for verdict in verdicts))
+            for row in summary.rows
+            for group, counts in (row.review or {}).items()
+            if any(counts[verdict] for verdict in (verdicts if group == "misses" else OPINIONS))
+        ],
+    )
+    estimates = Table(
+        "estimated",
+        title="The corrected score",
+        note=f"It is {CORRECTED.meaning}.",
+        figures=(*scores, "corrected", "95% interval", "verdicts"),
+        rows=[
+            (
+                row.provider,
+                *map(percent, (*map(row.score, scores), estimate.score)),
+                percent_range(estimate.interval),
+                f"{estimate.reviewed:,} of {estimate.answers:,}",
+            )
+            for row in summary.rows
+            if (estimate := row.corrected)
+        ],
+    )
+    return [table for table in (tally, estimates) if table]
 
 
 def class_table(summary: Summary, findings: BoardFindings) -> Table:
@@ -114,14 +148,6 @@ def age_table(summary: Summary, findings: BoardFindings) -> Table:
         ],
         rows=[(name, *map(cell, map(each.get, labels))) for name, each in ages.items() if each],
     )
-
-
-def drafted_note(whole: Scorecard) -> str:
-    found = drafted_in(whole)
-    if not found.drafted:
-        return ""
-    ways = ", ".join(f"{n:,} {tag}" for tag, n in found.by_tag.items())
-    return f"{found.drafted:,} of {counted(found.questions, 'question')} were drafted ({ways})."
 
 
 def trends(history: History, summary: Summary) -> dict[str, dict[str, Point]]:

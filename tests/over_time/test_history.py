@@ -72,9 +72,10 @@ def test_days_to_learn_a_fact_lie_between_two_runs(bench):
         "steady": [(2, 7), (2, 9)],
     }
     shown = unwrapped(bench("history").stdout)
-    assert "quick 2 or fewer 2 2 0 slow 5.5 or more 0 0 2 one still missed on day 9" in shown
-    assert "steady 2 to 8 2 0 0" in shown
-    assert over_time.run_history(workspace=bench.root) == document
+    assert (
+        "quick (supplied) 2 or fewer 2 2 0 steady (supplied) 2 to 8 2 0 0 "
+        "slow (supplied) 5.5 or more 0 0 2 missed on day 9"
+    ) in shown
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import pytest
 
 from fetchbench import InputError
 from fetchbench.workspace.outside_figures import load_figures
+from tests.workspaces import fetch_provider, question
 
 MANUAL = Path(__file__).parents[2] / "docs" / "outside-figures.md"
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)[1]
@@ -97,3 +98,15 @@ def test_mistakes_name_the_line_and_the_board(bench, boards, number, change, mes
     with pytest.raises(InputError, match=r'figures.toml:\d+: board "') as refusal:
         load_figures(bench.root)
     assert message in str(refusal.value)
+
+
+def test_a_run_ranked_by_a_fault_puts_the_least_of_it_first(bench, server, boards):
+    prose = "The Team plan costs $12 a seat and every seat can call the API from its own scripts"
+    source = server.add("/page", f"<nav>Home Pricing Careers</nav><main><p>{prose}</p></main>")
+    texts = {"northwind": f"Home Pricing Careers {prose}", "contoso": prose}
+    tools = {n: fetch_provider(server.add(f"/{n}", {"text": text})) for n, text in texts.items()}
+    bench.write([question("q", source, "$12")], tools)("run")
+    bench.save("figures.toml", {"board": [boards[0] | {"topic": "fetch"}]})
+    text = bench("report", "--format", "md", "--rank-by", "noise").stdout
+    assert names(text.partition("have published")[2]) == ["Contoso", "Northwind", "Fabrikam"]
+    assert "(measured): noise, lower is better." in text

@@ -122,3 +122,21 @@ def test_a_public_edition_counts_what_it_shows_and_says_what_is_on_trust(contest
         assert "4 of 12 questions are shown" in html.css_first(".opening header").text()
         assert len(html.css(".grid tbody tr")) == 4
     assert "8 private questions were taken on trust" in theirs.css_first(".alerts").text()
+
+
+def test_a_disagreement_says_whom_each_score_matters_to(contest):
+    assert (
+        "The scores disagree: deep is first on fact@5, which matters to agents that read "
+        "snippets. For agents that fetch pages, links is better on top1 (100% to 0%) and top3 "
+        "(100% to 0%). deep has the top score"
+    ) in unwrapped(contest("grade").stdout)
+
+
+def test_a_page_is_not_flagged_for_a_question_with_its_id(bench, server):
+    source = server.add("/", "<p>The plan is $12 a seat per year for all teams.</p>")
+    asked = question("plan", source, "$12", quote="The plan is $12 a seat per month for all teams.")
+    walled = {"id": "plan", "url": source, "phrases": ["all teams"], "checked": datetime.now(UTC)}
+    bench.write([asked], {"http": {"use": "http"}}, pages=[walled])("run")
+    html = page(bench)
+    assert texts(html, "[data-board=fetch] .warn") == ["key warning"]
+    assert texts(html, "[data-board=blocked] tbody th") == [f"{source} plan · general"]

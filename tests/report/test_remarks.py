@@ -1,8 +1,10 @@
 """What the report says beside a board, in HTML and Markdown alike."""
 
+import re
+
 import pytest
 
-from tests.workspaces import question, results, search_provider
+from tests.workspaces import question, results, search_provider, unwrapped
 
 pytestmark = pytest.mark.parametrize("form", ["html", "md"])
 UNEVEN = "not all given the same questions"
@@ -14,7 +16,8 @@ def test_reviews_are_counted_beside_the_scores(bench, server, form):
     bench.write([question(id, source, "$12") for id in "ab"], {"sage": sage})("run")
     bench("review", input="p\nq\n")
     text = bench("report", "--format", form, "-o", "-", "--public").stdout
-    assert "its misses were 1 partly right, 1 unreviewed." in text
+    cells = unwrapped(re.sub(r"<.*?>|\||:?--:?", " ", text))
+    assert "correct partly right wrong declined unreviewed sage misses 0 1 0 0 1" in cells
 
 
 def test_a_board_says_when_its_rows_had_different_questions(bench, server, written, form):
@@ -67,6 +70,6 @@ def test_a_gap_under_one_reading_is_explained_beside_the_range(bench, server, fo
     asked = [question(f"q{n}", page, "Ada Lovelace") for n, page in enumerate(pages)]
     bench.write(asked, providers)("run")
     text = bench("report", "--format", form, "-o", "-").stdout
-    assert "only one of the strict and lenient readings" in text
+    assert "Only one of the strict and lenient readings" in text
     assert "0–100%" in text
     assert "can go undetected" not in text

@@ -1,8 +1,8 @@
 """The HTML report: one file that needs no network and no scripts.
 
 It has a view for each board, and views of the questions, the key and the method. Templates escape
-all that they are given, and have the functions of report.numbers as filters. The content security
-policy forbids `style` attributes, so charts are SVG with coordinates in percent.
+all that they are given. The content security policy forbids `style` attributes, so charts are SVG
+with coordinates in percent.
 """
 
 import re
@@ -11,18 +11,19 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from inspect import getmembers, isfunction
 from itertools import count
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from fetchbench import wording
-from fetchbench.report import addresses, boards, lanes, numbers, outside, slices, summary
+from fetchbench.report import addresses, lanes, numbers, outside, sentences, summary
 from fetchbench.report.contents import Report
 from fetchbench.report.escaping import inert
-from fetchbench.report.html import background, evidence, leaderboard, questions
+from fetchbench.report.html import evidence, leaderboard, questions
+from fetchbench.report.html.requests import sent_requests
+from fetchbench.report.key import key_view
 from fetchbench.version import __version__
+from fetchbench.wording import counted
 
 _PLAIN_WEB_URL = re.compile(r"https?://[^/\s]\S*", re.IGNORECASE)
 _PHRASES = {"": Markup("{}"), "name": Markup("<b>{}</b>"), "code": Markup("<code>{}</code>")}
@@ -31,7 +32,7 @@ _PHRASES = {"": Markup("{}"), "name": Markup("<b>{}</b>"), "code": Markup("<code
 def html_report(report: Report) -> Iterator[str]:
     """In pieces, so that a large report is never whole in memory."""
     card, manifest = report.card, report.card.run.manifest
-    summaries = summary.summaries(report.whole)
+    summaries = summary.summaries(card, report.whole)
     opening = summary.opening(summaries)
     style, script = _static(".css"), _static(".js")
     page = _environment().get_template("page.html")
@@ -39,16 +40,16 @@ def html_report(report: Report) -> Iterator[str]:
         report=report,
         card=card,
         manifest=manifest,
-        practice=summary.PRACTICE_NOTICE if manifest.practice else None,
+        practice=sentences.PRACTICE_NOTICE if manifest.practice else None,
         opening=opening,
         views=[leaderboard.board_view(report, each, opens=each is opening) for each in summaries],
         grids=questions.grids(report),
-        key=background.key_view(report),
-        requests=background.requests(report),
+        key=key_view(card, report.whole),
+        requests=sent_requests(report),
         topics=outside.outside_topics(report.whole, report.outside),
-        shown=summary.samples_shown(card),
-        drafted=slices.drafted_note(report.whole),
-        cost=boards.cost_summary(card.rows, advise=not report.public),
+        shown=sentences.samples_shown(card),
+        drafted=sentences.drafted_note(report.whole),
+        cost=sentences.cost_summary(card.rows, advise=not report.public),
         next_id=count(1).__next__,
         style=style,
         script=script,
@@ -70,9 +71,8 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for module in (numbers, wording):
-        environment.filters.update(getmembers(module, isfunction))
     environment.filters.update(anchor=addresses.anchor, part=addresses.part)
+    environment.filters.update(count=numbers.count, percent=numbers.percent, counted=counted)
     environment.filters.update(
         at=_coordinate, link=_link, prose=_prose, marked=evidence.marked, credit=outside.credit
     )
@@ -93,7 +93,7 @@ def _link(url: str) -> Markup:
 
 
 def _prose(sentence: str) -> Markup:
-    return Markup().join(_PHRASES[kind].format(text) for text, kind in summary.phrases(sentence))
+    return Markup().join(_PHRASES[kind].format(text) for text, kind in sentences.phrases(sentence))
 
 
 def _static(suffix: str) -> str:

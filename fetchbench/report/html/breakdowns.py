@@ -22,8 +22,16 @@ from fetchbench.report.numbers import (
     percent,
     points,
     signed,
+    signed_range,
 )
-from fetchbench.report.slices import age_table, causes_table, class_table, heated, tag_table
+from fetchbench.report.slices import (
+    age_table,
+    causes_table,
+    class_table,
+    heated,
+    review_tables,
+    tag_table,
+)
 from fetchbench.report.summary import Summary
 from fetchbench.report.table import Styled, Table
 
@@ -38,14 +46,13 @@ class Fold(NamedTuple):
 
 
 def folds(report: Report, summary: Summary) -> list[Fold]:
-    board = summary.board
-    if not (findings := report.diagnostics.get(board.name)):
+    if not (findings := report.diagnostics.get(summary.board.name)):
         return []
-    rows = [row for row in report.card.rows_on(board) if row.provider in findings.rows]
-    ranking = report.card.leaderboards[board.name]
+    rows, ranking = summary.measured, summary.ranking
     every = (
         Fold("Which gaps are real?", [_tests(ranking.pairs, findings), _latencies(rows)]),
         Fold("Why did they miss?", [causes_table(summary, findings), _suspects(rows, findings)]),
+        Fold("What did a review find?", review_tables(summary)),
         Fold("Who is best at what?", [f(summary, findings) for f in (class_table, tag_table)]),
         Fold("Who knows what is new?", [age_table(summary, findings)]),
         Fold("Would a second call help?", [_second_calls(findings)]),
@@ -81,7 +88,7 @@ def _tests(pairs: Sequence[Pair], findings: BoardFindings) -> Table:
                 pair.b,
                 *map(count, (pair.wins, pair.ties, pair.losses)),
                 signed(pair.difference),
-                Styled(" to ".join(map(signed, pair.interval or ())) or NOT_APPLICABLE, "muted"),
+                Styled(signed_range(pair.interval), "muted"),
                 p_value(pair.p_adjusted),
                 verdict(pair),
             )
@@ -209,14 +216,14 @@ def _lanes(report: Report, rows: Sequence[Row]) -> Iterator[Fold]:
         return
     for table in lane_tables(report.lanes, rows, advise=not report.public):
         yield Fold(table.title, [table])
-    for duel in report.lanes.duels:
-        if duel.by_class:  # they share a question
-            table = head_to_head_table(duel)
-            yield Fold(table.title, [table, _disagreements(rows, duel)])
+    for pair in report.lanes.duels:
+        if pair.by_class:  # they share a question
+            table = head_to_head_table(pair)
+            yield Fold(table.title, [table, _disagreements(rows, pair)])
 
 
-def _disagreements(rows: Sequence[Row], duel: HeadToHead) -> Table:
-    sides = {duel.a: duel.only_a_questions, duel.b: duel.only_b_questions}
+def _disagreements(rows: Sequence[Row], pair: HeadToHead) -> Table:
+    sides = {pair.a: pair.only_a_questions, pair.b: pair.only_b_questions}
     return Table(
         "Question",
         "Passed by",

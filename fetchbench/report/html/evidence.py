@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from markupsafe import Markup, escape
 
 from fetchbench.boards import BOARDS
-from fetchbench.boards.agent import RolloutEvidence
 from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Case, Note
 from fetchbench.boards.facts import PageTexts, facts_of
@@ -18,7 +17,7 @@ from fetchbench.boards.search import Ranking
 from fetchbench.grade.scorecard import Row
 from fetchbench.model import Question
 from fetchbench.report.contents import Report
-from fetchbench.report.excerpts import Piece, folded, highlighted, title_of
+from fetchbench.report.excerpts import Piece, facts_held, folded, highlighted, title_of, urls_of
 from fetchbench.report.numbers import duration, percent
 from fetchbench.report.rollouts import RolloutView, describe_rollout
 from fetchbench.store.plan import Item
@@ -72,7 +71,7 @@ class Panel(NamedTuple):
 
 def outcome_of(report: Report, row: Row, cell: Cell) -> str:
     board = BOARDS[row.board]
-    if cause := report.diagnostics[row.board].rows[row.provider].misses.get(cell.item.id):
+    if cause := report.findings_of(row).misses.get(cell.item.id):
         return board.causes[cause]
     return board.hit if cell.marks[0].has_text else "URLs only" if cell.answered else "call failed"
 
@@ -103,21 +102,18 @@ class Panels:
     def __init__(self, report: Report) -> None:
         self._report, self._run = report, report.card.run
         self._pages = PageTexts(self._run)
-        calls = sum(len(row.marks) for row in report.card.rows)
+        calls = sum(len(cell.marks) for row in report.card.rows for cell in row.cells.values())
         self._room = min(max(_ROOM_IN_ALL // max(calls, 1), _LEAST_ROOM), _MOST_ROOM)
         self._screenshot_bytes = 0
 
     def of(self, item: Item, rows: Sequence[Row]) -> Panel:
-        facts = [str(fact) for fact in facts_of(item)]
         return Panel(
             item=item,
             title=title_of(item),
-            urls=item.source if isinstance(item, Question) else (item.url,),
-            facts=facts,
+            urls=urls_of(item),
+            facts=[str(fact) for fact in facts_of(item)],
             screenshot=None if isinstance(item, Question) else self._screenshot(item.id),
-            replies=(
-                self._evidence(r, r.cells[item.id], facts) for r in rows if item.id in r.cells
-            ),
+            replies=(self._evidence(r, r.cells[item.id]) for r in rows if item.id in r.cells),
         )
 
     def _screenshot(self, id: str) -> str | None:
@@ -130,16 +126,15 @@ class Panels:
         self._screenshot_bytes += len(image)
         return f"data:image/jpeg;base64,{b64encode(image).decode()}"
 
-    def _evidence(self, row: Row, cell: Cell, facts: Sequence[str]) -> Evidence:
+    def _evidence(self, row: Row, cell: Cell) -> Evidence:
         board, marks, state = BOARDS[row.board], cell.marks, state_of(cell)
-        held = (all(m.found and m.found[n] for m in marks) for n in range(len(facts)))
         evidence = Evidence(
             provider=row.provider,
             outcome=outcome_of(self._report, row, cell),
             tone={"hit": "good", "unscored": ""}.get(state, "bad"),
             flags=flags_of(row, cell),
             figures=" · ".join(_figures(cell)),
-            facts=[] if state == "unscored" else list(zip(facts, held, strict=True)),
+            facts=[] if state == "unscored" else facts_held(cell),
             notes=[],
             quotations=[],
             rollouts=[],
@@ -153,8 +148,8 @@ class Panels:
                 evidence.notes.extend(board.notes(case, mark))
             elif evidence.flags:  # its other notes list the results, which are quoted anyway
                 evidence.notes.extend(note for note in board.notes(case, mark) if note.warning)
-            if isinstance(mark.evidence, RolloutEvidence) and isinstance(cell.item, Question):
-                evidence.rollouts.append(describe_rollout(self._run, cell.item, mark, self._room))
+            if rollout := describe_rollout(case, mark, self._room):
+                evidence.rollouts.append(rollout)
             else:
                 evidence.quotations.extend(self._quotations(case, mark))
         return evidence
@@ -163,8 +158,9 @@ class Panels:
         if not mark.answered:
             yield Quotation("", "", escape(mark.reason))
             return
-        found = {"fact": mark.found, "stale": BOARDS[mark.call.board].stale_values(case, mark)}
-        if isinstance(mark.evidence, Ranking):
+        board = BOARDS[mark.call.board]
+        found = {"fact": mark.found, "stale": board.stale_values(case, mark)}
+        if board.ranks_results:
             yield from _on_page(case, mark)
             yield from _results(case, found, mark.evidence.source_rank, self._room)
         elif case.reply.results:

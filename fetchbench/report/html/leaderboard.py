@@ -1,6 +1,6 @@
 """One board's view: the decision, the sortable table and the plots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -9,16 +9,25 @@ from fetchbench.analysis.diagnostics.pooling import Overlap, Pooled
 from fetchbench.analysis.history import History
 from fetchbench.analysis.lanes.decision import Decision
 from fetchbench.grade.scorecard import Row
-from fetchbench.report import boards
-from fetchbench.report.boards import COST, LATENCY, SIZE, Column
+from fetchbench.report.columns import (
+    COST,
+    LATENCY,
+    SIZE,
+    Column,
+    cost_columns,
+    other_scores,
+    score_column,
+)
 from fetchbench.report.contents import Report
 from fetchbench.report.html.breakdowns import Fold, folds
 from fetchbench.report.html.charts import Plot, Sample, scatter, timeline
 from fetchbench.report.html.questions import most_telling
 from fetchbench.report.lanes import lanes_among
 from fetchbench.report.numbers import count, dollars, duration
+from fetchbench.report.picks import Pick, picks_of
+from fetchbench.report.sentences import not_measured, on_trust
 from fetchbench.report.slices import heated, trend_table, trends
-from fetchbench.report.summary import Summary, not_measured, on_trust
+from fetchbench.report.summary import Summary
 from fetchbench.report.table import Table
 from fetchbench.store.plan import Item
 from fetchbench.wording import listed
@@ -30,7 +39,7 @@ _AXES = (
 )
 
 
-class Entrant(NamedTuple):
+class RankedRow(NamedTuple):
     row: Row
     place: int | None  # None if it is not ranked
     is_in_front: bool
@@ -44,14 +53,12 @@ class Together(NamedTuple):
 
 class BoardView(NamedTuple):
     summary: Summary
+    picks: list[Pick]
     alerts: list[str]
-    warnings: Sequence[str]
     score: Column
     costs: list[Column]
     others: list[Column]
-    entrants: list[Entrant]
-    reference: str | None
-    notes: list[str]
+    rows: list[RankedRow]
     decision: Decision | None
     example: Item | None
     plots: dict[str, Plot]
@@ -62,28 +69,21 @@ class BoardView(NamedTuple):
 
 def board_view(report: Report, summary: Summary, *, opens: bool) -> BoardView:
     """The view that `opens` the report also has the warnings that concern the whole run."""
-    card, board = report.card, summary.board
-    rows = card.rows_on(board)
-    measured = [row for row in rows if row.measured]
+    card, board, measured = report.card, summary.board, summary.measured
     return BoardView(
         summary=summary,
+        picks=picks_of(summary),
         alerts=[
-            *summary.reversals,
-            *not_measured(card.rows if opens else rows),
-            *boards.alerts(rows),
+            *filter(None, (summary.disagreement, summary.split_readings)),
+            *not_measured(card.rows if opens else summary.rows),
+            *summary.alerts,
             *(on_trust(card) if opens else ()),
         ],
-        warnings=[
-            *boards.uneven(board, report.whole.rows_on(board)),
-            *(card.warnings if opens else ()),
-        ],
-        score=boards.score_column(summary.score),
-        costs=boards.cost_columns(board, measured),
-        others=boards.other_scores(board, summary.score, measured),
-        entrants=list(_entrants(summary, measured)),
-        reference=boards.reference_note(board, rows),
-        notes=[*boards.notes(rows), *boards.reviews(rows)],
-        decision=report.lanes.decision if report.lanes and lanes_among(rows) else None,
+        score=score_column(summary.score),
+        costs=cost_columns(board, measured),
+        others=other_scores(board, summary.score, measured),
+        rows=list(_rows(summary)),
+        decision=report.lanes.decision if lanes_among(measured) and report.lanes else None,
         example=most_telling(report, measured),
         plots=dict(_plots(summary)),
         together=_together(summary, report.diagnostics.get(board.name)),
@@ -92,22 +92,25 @@ def board_view(report: Report, summary: Summary, *, opens: bool) -> BoardView:
     )
 
 
-def _entrants(summary: Summary, rows: Sequence[Row]) -> Iterator[Entrant]:
-    places = {row.provider: summary.place_of(row) for row in summary.ranked}
+def _rows(summary: Summary) -> Iterator[RankedRow]:
+    """Equal scores share a place. In front are the first, and those that it is not ahead of."""
+    values = [summary.value(row) for row in summary.ranked]
+    places = {row.provider: 1 + values.index(summary.value(row)) for row in summary.ranked}
+    first = next(iter(places), "")
+    front = {first, *(name for name, won in summary.ranking.outcomes(first).items() if won < 1)}
     groups = dict(zip(ascii_uppercase, summary.ties, strict=False))
-    for row in rows:
-        place = places.get(row.provider)
+    for row in summary.measured:
         letters = "".join(letter for letter, group in groups.items() if row.provider in group)
-        yield Entrant(row, place, place is not None and summary.is_in_front(row), letters)
+        yield RankedRow(row, places.get(row.provider), row.provider in front, letters)
 
 
 def _plots(summary: Summary) -> Iterator[tuple[str, Plot]]:
     score = summary.score
     for column, caption, written in _AXES:
         samples = {
-            row.provider: Sample(amount, row.scores[score.name] or 0.0, row.intervals[score.name])
+            row.provider: Sample(amount, summary.value(row), row.intervals[score.name])
             for row in summary.ranked
-            if row.scores and row.intervals and (amount := column.of(row).value) is not None
+            if row.intervals and (amount := column.of(row).value) is not None
         }
         if unknown := [row.provider for row in summary.ranked if row.provider not in samples]:
             caption += f", unknown for {listed(unknown, 3)}"

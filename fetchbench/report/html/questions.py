@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Board
 from fetchbench.grade.scorecard import Row
+from fetchbench.model import Question
 from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import title_of
 from fetchbench.report.html.evidence import Panel, Panels, flags_of, outcome_of, state_of
@@ -40,8 +41,10 @@ def grids(report: Report) -> list[Grid]:
     warned = {verdict.id for verdict in report.card.verdicts if verdict.warnings}
 
     def grid(name: str, rows: Sequence[Row]) -> Grid:
-        items = items_of(rows)
-        doubts = {"suspect key": set(report.diagnostics[name].suspect_keys), "key warning": warned}
+        items = _items_of(rows)
+        doubts = {"suspect key": set(report.diagnostics[name].suspect_keys)}
+        if BOARDS[name].takes is Question:  # a page may share a question's id
+            doubts["key warning"] = warned
         lines = (_line(report, item, rows, doubts) for item in items)
         return Grid(BOARDS[name], rows, items, lines, (panels.of(item, rows) for item in items))
 
@@ -49,7 +52,7 @@ def grids(report: Report) -> list[Grid]:
     return [grid(name, rows) for name, rows in shown.items() if rows]
 
 
-def items_of(rows: Sequence[Row]) -> list[Item]:
+def _items_of(rows: Sequence[Row]) -> list[Item]:
     """In the order of the key, as far as the fullest row shows it."""
     fullest_first = sorted(rows, key=lambda row: -len(row.cells))
     return list({id: cell.item for row in fullest_first for id, cell in row.cells.items()}.values())
@@ -80,4 +83,4 @@ def most_telling(report: Report, rows: Sequence[Row]) -> Item | None:
     def outcomes(item: Item) -> int:
         return len({outcome_of(report, r, r.cells[item.id]) for r in rows if item.id in r.cells})
 
-    return max(items_of(rows), key=outcomes, default=None)
+    return max(_items_of(rows), key=outcomes, default=None)

@@ -5,22 +5,23 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from fetchbench.analysis.lanes import analyse_lanes
+from fetchbench.analysis.lanes import decision_on
 from fetchbench.grade.scorecard import Scorecard
-from fetchbench.report import boards
+from fetchbench.report.columns import board_table
+from fetchbench.report.key import verdict_counts
 from fetchbench.report.lanes import lanes_among
-from fetchbench.report.summary import (
+from fetchbench.report.picks import picks_in_a_line
+from fetchbench.report.sentences import (
     PRACTICE_NOTICE,
-    Summary,
+    cost_summary,
     not_measured,
     on_trust,
     phrases,
-    summaries,
 )
-from fetchbench.report.terminal.reviews import print_reviews
-from fetchbench.report.terminal.screen import indented, labelled, shown
-from fetchbench.report.terminal.tables import print_table
-from fetchbench.report.terminal.verdicts import print_browser_reads, verdict_counts
+from fetchbench.report.slices import review_tables
+from fetchbench.report.summary import Summary, summaries
+from fetchbench.report.terminal.screen import Labelled, indented, print_table, shown
+from fetchbench.report.terminal.verdicts import print_browser_reads
 from fetchbench.wording import counted, listed
 
 _MOST_DOUBTS = 20
@@ -30,7 +31,12 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
     console.print(Text.assemble((f"Run {card.run.id}", "bold"), f", measured on {card.date}"))
     for notice in (*([PRACTICE_NOTICE] if card.run.manifest.practice else ()), *on_trust(card)):
         console.print(notice, style="yellow")
-    left_out = [name for each in summaries(card) for name in _print_board(console, card, each)]
+    left_out, above = [], ""
+    for summary in summaries(card, card):
+        extent = "" if summary.extent in ("", above) else f"  {summary.extent}"
+        console.print(Text.assemble((f"\n{summary.board.title}", "bold"), (extent, "dim")))
+        above = summary.extent
+        left_out += _print_board(console, card, summary)
     console.print()
     if left_out:
         columns = ", ".join(dict.fromkeys(left_out))
@@ -40,26 +46,29 @@ def print_scorecard(console: Console, card: Scorecard) -> None:
 
 def _print_board(console: Console, card: Scorecard, summary: Summary) -> list[str]:
     """Returns the columns that had no room."""
-    board, rows = summary.board, card.rows_on(summary.board)
-    extent = f"  {summary.extent}" if summary.extent else ""
-    console.print(Text.assemble((f"\n{board.title}", "bold"), (extent, "dim")))
-    _say(console, summary.reversals, "yellow")
+    _say(console, [summary.disagreement], "yellow")
     if len(summary.ranked) > 1:
-        _say(console, [summary.verdict, summary.other_picks])
-    if lanes_among(rows) and (lanes := analyse_lanes(card)) and lanes.decision:
-        _say(console, [f"Decision: {lanes.decision.summary}"], "bold")
-    table = boards.board_table(board, summary.score, rows)
-    left_out = print_table(console, table) if table else []
-    _say(
-        console, (*not_measured(rows), *boards.alerts(rows), *boards.uneven(board, rows)), "yellow"
-    )
-    if lanes_among(rows) and card.run.manifest.practice:
-        _say(console, ["The demo's model is a scripted stand-in."], "yellow")
-    reference = boards.reference_note(board, rows)
+        _say(console, [summary.verdict, picks_in_a_line(summary)])
+    if lanes_among(summary.rows) and (decision := decision_on(card)):
+        _say(console, [f"Decision: {decision.summary}"], "bold")
+    left_out = print_table(console, board_table(summary)) if summary.measured else []
+    _say(console, (*not_measured(summary.rows), *summary.alerts), "yellow")
     resolution = "" if summary.is_clear else summary.resolution
-    _say(console, (resolution, f"* {reference}" if reference else "", *boards.notes(rows)), "dim")
-    print_reviews(console, rows)
+    _say(
+        console, (resolution, summary.reference and f"* {summary.reference}", *summary.notes), "dim"
+    )
+    _print_reviews(console, summary)
     return left_out
+
+
+def _print_reviews(console: Console, summary: Summary) -> None:
+    for table in review_tables(summary):
+        console.print()
+        print_table(console, table)
+    reviewed = (row for row in summary.rows if row.review and row.answered and not row.withheld)
+    if lacking := [row.provider for row in reviewed if not row.corrected]:
+        advice = "it takes verdicts on hits and on both kinds of miss, as `review --sample 20` asks"
+        _say(console, [f"No corrected score yet for {listed(lacking)}: {advice}."], "dim")
 
 
 def _say(console: Console, sentences: Iterable[str], style: str = "") -> None:
@@ -77,7 +86,7 @@ def _print_footer(console: Console, card: Scorecard) -> None:
     warned = (v for v in card.verdicts if v.graded and v.warnings)
     _print_doubts(console, "warning", ((v.id, v.verdict, "; ".join(v.warnings)) for v in warned))
     if any(row.measured for row in card.rows):
-        console.print(Text.assemble(("Cost: ", "bold"), boards.cost_summary(card.rows)))
+        console.print(Text.assemble(("Cost: ", "bold"), cost_summary(card.rows)))
     print_browser_reads(console, card.run.pages)
     if mirrors := card.run.manifest.settings.mirrors:
         few = ", ".join(mirrors) if len(mirrors) < 4 else f"{len(mirrors)} URL prefixes"
@@ -94,6 +103,6 @@ def _print_doubts(console: Console, label: str, doubts: Iterable[tuple[str, str,
         by_reason.setdefault((verdict, reason), []).append(id)
     for (verdict, reason), ids in list(by_reason.items())[:_MOST_DOUBTS]:
         why = shown(f"{listed(ids, _MOST_DOUBTS)} ({verdict}): {reason}")
-        console.print(labelled(Text(f" {label} ", "yellow"), why))
+        console.print(Labelled(Text(f" {label} ", "yellow"), why))
     if (unlisted := len(by_reason) - _MOST_DOUBTS) > 0:
         console.print(indented(f"and for {counted(unlisted, 'other reason')}; see the report", 1))

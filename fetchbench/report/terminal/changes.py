@@ -1,4 +1,4 @@
-"""Two runs compared."""
+"""`compare`: each provider's changes in scores, latency, cost and size, and the key's."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,9 @@ from fetchbench.analysis.comparison import Change, Changes, Drift, Shift
 from fetchbench.analysis.measures import MEASURES
 from fetchbench.boards import BOARDS
 from fetchbench.report.numbers import NOT_APPLICABLE, count, dollars, duration, percent
-from fetchbench.report.summary import PRACTICE_NOTICE
+from fetchbench.report.sentences import PRACTICE_NOTICE, grouped
 from fetchbench.report.table import Styled, Table, Tone
-from fetchbench.report.terminal.reasons import grouped
-from fetchbench.report.terminal.screen import indented, labelled, shown
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import Labelled, indented, print_table, shown
 from fetchbench.wording import counted, listed
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "not distinguishable": "muted"}
@@ -99,7 +97,7 @@ def _print_drift(console: Console, drift: Sequence[Drift]) -> None:
         cause = entry.reason.partition(":")[0]  # a dropped question's verdict, or the edited fields
         groups.setdefault(entry.change + (f" ({cause})" if cause else ""), []).append(entry.id)
     for change, ids in sorted(groups.items()):
-        console.print(labelled(shown(f" {change}: "), shown(listed(ids, _MOST_NAMED))))
+        console.print(Labelled(shown(f" {change}: "), shown(listed(ids, _MOST_NAMED))))
 
 
 def _growth(share: float | None) -> str:

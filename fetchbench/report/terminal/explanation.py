@@ -7,7 +7,6 @@ from rich.console import Console
 from rich.text import Text
 
 from fetchbench.boards import BOARDS
-from fetchbench.boards.agent import Rollout, RolloutEvidence
 from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
@@ -19,10 +18,9 @@ from fetchbench.model import Fact, Question
 from fetchbench.providers.reply import Result
 from fetchbench.report.excerpts import Piece, excerpt
 from fetchbench.report.numbers import count, duration, percent
-from fetchbench.report.rollouts import describe_rollout
+from fetchbench.report.rollouts import RolloutView, describe_rollout
 from fetchbench.report.table import Styled, Table
-from fetchbench.report.terminal.screen import indented, labelled, shown
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import Labelled, indented, print_table, shown
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.signature import K
@@ -67,7 +65,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         wanted = row.provider, row.board, item.id
         calls = (c for c in reversed(run.made) if (c.provider, c.board, c.id) == wanted)
         if call := next(calls, None):
-            raw = call.exchanges[-1].read()[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")
+            body = call.exchanges[-1].read() if call.exchanges else b""
+            raw = body[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")
             console.print(indented(f"Its reply began: {raw}" if raw else "No reply.", style="dim"))
     elif item.id in row.unlogged:
         console.print()
@@ -76,9 +75,10 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         for mark in cell.marks:
             console.print()
             console.print(_heading(row, mark, rollouts=len(cell.marks)))
-            if isinstance(mark.evidence, RolloutEvidence) and isinstance(cell.item, Question):
-                _print_rollout(console, run, cell.item, mark)
-            _print_mark(console, BOARDS[row.board], Case(run, cell.item, mark.call), mark)
+            case = Case(run, cell.item, mark.call)
+            if rollout := describe_rollout(case, mark):
+                _print_rollout(console, rollout)
+            _print_mark(console, BOARDS[row.board], case, mark)
 
 
 def _print_side_by_side(console: Console, rows: Sequence[Row], id: str) -> None:
@@ -155,11 +155,10 @@ def _in_context(text: str, span: Span, colour: str = "green") -> Text:
     return shown(before.lstrip()) + shown(f"«{match}»", f"bold {colour}") + shown(after.rstrip())
 
 
-def _print_rollout(console: Console, run: Run, question: Question, mark: Rollout) -> None:
+def _print_rollout(console: Console, rollout: RolloutView) -> None:
     def step(kind: str, text: Text) -> None:
-        console.print(labelled(Text(f"  {kind:<6} ", "cyan"), text))
+        console.print(Labelled(Text(f"  {kind:<6} ", "cyan"), text))
 
-    rollout = describe_rollout(run, question, mark)
     for action in rollout.actions:
         remark = f" ({action.remark})" if action.remark else ""
         step(action.kind, shown(action.asked) + shown(remark, "red" if action.failed else "dim"))

@@ -1,4 +1,4 @@
-"""Every run, and each provider's trend."""
+"""`history`: every run, each provider's trend, and its days to learn a dated fact."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -11,8 +11,7 @@ from fetchbench.analysis.learning import Learning
 from fetchbench.boards import BOARDS
 from fetchbench.report.numbers import percent
 from fetchbench.report.table import Styled, Table
-from fetchbench.report.terminal.screen import shown
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import print_table, shown
 from fetchbench.wording import listed
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -33,26 +32,26 @@ def print_history(
     for name, board in BOARDS.items():
         trends = [trend for trend in history.trends if trend.board == name]
         shows = score or board.headline.name
-        if trends and any(each.name == shows for each in board.scores):
+        if trends and board.score(shows):
             console.print()
             console.print(Text.assemble((board.title, "bold"), f": {shows}"))
             print_table(console, _trends_table(trends, shows, runs, rebased))
-    for name, learning in history.learning.items():
-        console.print()
-        console.print(Text.assemble((BOARDS[name].title, "bold"), ": days to learn a dated fact"))
-        print_table(console, _learning_table(learning))
+        if learning := history.learning.get(name):
+            console.print()
+            console.print(Text.assemble((board.title, "bold"), ": days to learn a dated fact"))
+            print_table(console, _learning_table(trends, learning))
     if history.learning or rebased or warnings:
         console.print()
     if history.learning:
         console.print(
-            "A fact was learned between the last run that missed it and the first that had it, so "
-            "days are a range. Facts not learned yet count in the median.",
+            "Days count from a question's event_date. They are a range, as a fact was learned "
+            "between two runs. Facts not learned yet count in the median.",
             style="dim",
         )
     if rebased:
         console.print(
-            "* Graded on other questions than the run before. `fetchbench compare` tells a "
-            "provider's change from the key's.",
+            "* Graded on another key, or under other rules, than the run before. `fetchbench "
+            "compare` tells a provider's change from the key's.",
             style="dim",
         )
     for warning in warnings:
@@ -88,25 +87,32 @@ def _trends_table(
     for trend in trends:
         values = {point.run: (point.scores or {}).get(score) for point in trend.points}
         table.add_row(
-            trend.provider + " (supplied)" * trend.points[-1].supplied,
+            _name(trend),
             *(percent(values[entry.run]) if entry.run in values else "" for _, entry in latest),
             "".join(_bar(values.get(entry.run)) for entry in in_bars),
         )
     return table
 
 
-def _learning_table(learning: Mapping[str, Learning]) -> Table:
-    figures = ("median days", "learned", "when first asked", "not yet")
-    table = Table("provider", figures=figures, prose=[""], spare=["when first asked"])
-    for provider, found in learning.items():
+def _learning_table(trends: Sequence[Trend], learning: Mapping[str, Learning]) -> Table:
+    """The quickest first."""
+    figures = ("median days", "facts learned", "known when first asked", "not yet")
+    table = Table("provider", figures=figures, prose=[""], spare=["known when first asked"])
+    known = [(learning[each.provider], _name(each)) for each in trends if each.provider in learning]
+    known.sort(key=lambda each: (each[0].median_days is None, each[0].median_days or 0))
+    for found, provider in known:
         waits = [lag.missed_at or 0 for lag in found.facts if lag.days is None]
         table.add_row(
             provider,
             Styled(_days(found.median_at_least, found.median_days), "strong"),
             *(f"{n:,}" for n in (found.learned, found.known_at_once, found.not_learned)),
-            Styled(f"one still missed on day {max(waits):,}" if waits else "", "muted"),
+            Styled(f"missed on day {max(waits):,}" if waits else "", "muted"),
         )
     return table
+
+
+def _name(trend: Trend) -> str:
+    return trend.provider + (" (supplied)" if trend.points[-1].supplied else "")
 
 
 def _days(least: float, most: float | None) -> str:

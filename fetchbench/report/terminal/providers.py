@@ -20,8 +20,7 @@ from fetchbench.report.providers import (
     ShownExchange,
 )
 from fetchbench.report.table import Styled, Table
-from fetchbench.report.terminal.screen import indented, shown
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import indented, print_table, shown
 from fetchbench.wording import counted
 
 # How many characters are shown.

@@ -1,19 +1,21 @@
-"""A console on which text from users, pages and providers stays text."""
+"""Printing text and tables, so that what users, pages and providers wrote stays text."""
 
 import shutil
 import sys
 from collections.abc import Iterator
 
+from rich import box
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderableType, RenderHook
 from rich.segment import Segment
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from fetchbench.report.escaping import one_line
-from fetchbench.report.table import Tone
+from fetchbench.report.table import Table, Tone
 
-WIDTH = 100
-STYLES: dict[Tone, str] = {
+_WIDTH = 100
+_STYLES: dict[Tone, str] = {
     "": "",
     "strong": "bold",
     "muted": "dim",
@@ -26,7 +28,7 @@ STYLES: dict[Tone, str] = {
 def make_console(*, stderr: bool = False) -> Console:
     """Rich's markup and emoji codes are off, so a plain string is printed as it is."""
     on_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    width = min(WIDTH, shutil.get_terminal_size().columns) if on_terminal else WIDTH
+    width = min(_WIDTH, shutil.get_terminal_size().columns) if on_terminal else _WIDTH
     console = Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
     console.push_render_hook(_TrimLines())
     return console
@@ -38,15 +40,39 @@ def shown(text: str, style: str = "") -> Text:
 
 def indented(text: Text | str, by: int = 2, style: str = "") -> RenderableType:
     """Wrapped lines keep the indent."""
-    return labelled(Text(" " * by), shown(text, style) if isinstance(text, str) else text)
+    return Labelled(Text(" " * by), shown(text, style) if isinstance(text, str) else text)
 
 
-def labelled(label: Text, text: Text) -> RenderableType:
-    """Wrapped lines stay clear of the label."""
-    return _Labelled(label, text)
+def print_table(console: Console, table: Table) -> list[str]:
+    """Empty columns are not shown. Returns the headings of those that had no room."""
+    cells = [[shown(cell.text, _STYLES[cell.tone]) for cell in row] for row in table.rows]
+    widths = {
+        place: max(*map(cell_len, heading.split("\n")), *(row[place].cell_len for row in cells))
+        for place, heading in enumerate(table.headings)
+        if any(row[place] for row in cells)
+    }
+    left_out = []
+    for place in table.spare:
+        if place in widths and sum(width + 2 for width in widths.values()) - 1 > console.width:
+            del widths[place]
+            left_out.append(table.headings[place])
+    drawn = RichTable(
+        box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", padding=(0, 0, 0, 1)
+    )
+    for place in widths:
+        if place in table.figures:
+            drawn.add_column(Text(table.headings[place]), justify="right", no_wrap=True)
+        else:
+            drawn.add_column(Text(table.headings[place]), overflow="fold")
+    for row in cells:
+        drawn.add_row(*(row[place] for place in widths))
+    console.print(drawn)
+    return left_out
 
 
-class _Labelled:
+class Labelled:
+    """Text whose wrapped lines stay clear of its label."""
+
     def __init__(self, label: Text, text: Text) -> None:
         self._label, self._text = label, text
 
@@ -62,7 +88,9 @@ class _TrimLines(RenderHook):
     """Rich leaves spaces after wrapped words and a table's last column."""
 
     def process_renderables(self, renderables: list[ConsoleRenderable]) -> list[ConsoleRenderable]:
-        return [_Trimmed(each) if isinstance(each, Text | Table) else each for each in renderables]
+        return [
+            _Trimmed(each) if isinstance(each, Text | RichTable) else each for each in renderables
+        ]
 
 
 class _Trimmed:

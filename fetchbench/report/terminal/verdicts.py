@@ -1,24 +1,18 @@
 """What verification found."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Mapping, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from fetchbench.grade.selection import why_dropped
 from fetchbench.model import Question, Verdict
+from fetchbench.report.key import diff_words
+from fetchbench.report.key import verdict_counts as verdict_counts
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.store.records import Page, read_in_browser
 
 _STYLES = {"failed": "red", "unreadable": "red", "close": "yellow", "manual": "yellow"}
-_ORDER = ("exact", "close", "facts", "manual", "failed", "unreadable", "unverified", "skipped")
-
-
-def verdict_counts(verdicts: Iterable[Verdict]) -> str:
-    counts = Counter[str](verdict.verdict for verdict in verdicts)
-    return ", ".join(f"{counts[name]} {name}" for name in _ORDER if counts[name]) or "no questions"
 
 
 def print_verdicts(
@@ -53,12 +47,10 @@ def print_browser_reads(console: Console, pages: Mapping[str, Page]) -> None:
 
 def word_diff(before: str, after: str) -> Text:
     """Marked as git marks it, [-old-]{+new+}, so that it reads without colour too."""
-    old, new, parts = before.split(), after.split(), []
-    for change, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        removed, added = " ".join(old[i:j]), " ".join(new[k:m])
-        if change == "equal":
-            parts.append(shown(removed))
-        else:
-            gone = shown(f"[-{removed}-]" if removed else "", "red")
-            parts.append(gone + shown(f"{{+{added}+}}" if added else "", "green"))
+    parts = (
+        shown(old)
+        if old == new
+        else shown(old and f"[-{old}-]", "red") + shown(new and f"{{+{new}+}}", "green")
+        for old, new in diff_words(before, after)
+    )
     return Text(" ").join(parts)

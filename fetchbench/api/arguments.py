@@ -58,7 +58,8 @@ def as_dollars(cap: float | Decimal | None) -> float | None:
 def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:
     path = Path(os.fsdecode(checked(value, str | os.PathLike, name, wanted)))
     try:
-        with contextlib.suppress(FileNotFoundError, PermissionError):  # it may be made, or an id
+        # These are for the code that uses the path, which knows the remedy.
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             path.lstat()
     except (OSError, ValueError) as error:  # such as a page's text, given in place of its path
         shown, cause = str(path)[:100], getattr(error, "strerror", error)

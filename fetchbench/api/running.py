@@ -45,7 +45,7 @@ def run_workspace(
     Gives what `run --json` prints. An interrupt stops the calls at once, and leaves a run that
     `resume="latest"` finishes.
     """
-    job = RunJob(workspace, providers, questions, unverified, resume, max_cost, rank_by)
+    job = RunJob(workspace, providers, unverified, resume, max_cost, rank_by, questions)
     return wait_for(job.run()).summary()
 
 
@@ -60,7 +60,7 @@ async def run_workspace_async(
     rank_by: str | None = None,
 ) -> dict[str, Any]:
     """As `run_workspace`. Cancelling it stops the calls at once, and leaves a run that resumes."""
-    job = RunJob(workspace, providers, questions, unverified, resume, max_cost, rank_by)
+    job = RunJob(workspace, providers, unverified, resume, max_cost, rank_by, questions)
     return (await job.run()).summary()
 
 
@@ -81,11 +81,11 @@ class RunJob:
         self,
         workspace: Workspace | PathName,
         providers: Iterable[str | FunctionProvider] = (),
-        questions: Iterable[QuestionFields] | None = None,
         unverified: bool = False,
         resume: PathName | None = None,
         max_cost: float | None = None,
         rank_by: str | None = None,
+        questions: Iterable[QuestionFields] | None = None,
     ) -> None:
         self.workspace, self.names = _with_functions(as_workspace(workspace, questions), providers)
         self.unverified = as_flag(unverified, "unverified")

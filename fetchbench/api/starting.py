@@ -6,6 +6,7 @@ from typing import Any
 
 from fetchbench.api.arguments import PathName, as_path
 from fetchbench.config.files import read_saved
+from fetchbench.errors import InputError
 from fetchbench.model import as_plain
 from fetchbench.workspace import TEMPLATE, Workspace, toml_files
 
@@ -17,9 +18,12 @@ def workspace_from_run(
     from fetchbench.api.results import stored_run
     from fetchbench.authoring.rerun import copy_workspace
 
-    root = as_path(folder, "folder")
-    made: dict[str, Any] = as_plain(copy_workspace(stored_run(run, workspace), root))
-    made["files"] += [name for name, done in lay_out(root) if done != "kept"]
+    stored, root = stored_run(run, workspace), as_path(folder, "folder")
+    try:
+        made: dict[str, Any] = as_plain(copy_workspace(stored, root))
+        made["files"] += [name for name, done in lay_out(root) if done != "kept"]
+    except OSError as error:
+        raise InputError(f"{root} cannot be written: {error.strerror}. Name another.") from None
     return made
 
 

@@ -64,7 +64,7 @@ def run(
     if as_json:
         context.reserve_stdout()
     gates = Gates(fail_under, fail_over)
-    job = RunJob(context.folder(), providers, None, unverified, resume or None, max_cost, rank_by)
+    job = RunJob(context.folder(), providers, unverified, resume or None, max_cost, rank_by)
     gates.check_names(job.may_measure)
     if warning := job.age_warning():
         context.warn(warning)

@@ -50,6 +50,11 @@ def test_no_is_not_taken_for_yes(run, tmp_path):
         fetchbench.write_report(run, tmp_path / "board.md", public="no")
 
 
+def test_a_folder_that_cannot_be_made_is_named(run, bench):
+    with pytest.raises(fetchbench.InputError, match="again cannot be written"):
+        fetchbench.workspace_from_run(run.id, bench.root / "bench.toml/again", workspace=bench.root)
+
+
 def test_a_key_may_be_a_folder(run, bench):
     regraded = fetchbench.grade_run(workspace=bench.root, keys=bench.root / "keys")
     assert regraded["boards"] == run.summary()["boards"]

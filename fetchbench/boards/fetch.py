@@ -45,7 +45,7 @@ class FetchBoard(Board[Extraction]):
     name, title, kind = "fetch", "Fetch", "fetch"
     given_url = True
     references = ("http", "browser")
-    evidence, cleanliness = Extraction, "noise"
+    evidence, cleanliness, completeness = Extraction, "noise", "coverage"
     scores = (
         *fact_scores("the text returned for the source", "agents that need one fact of a page"),
         _quality_score(

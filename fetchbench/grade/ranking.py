@@ -13,7 +13,7 @@ from fetchbench.boards.board import Board, Score
 from fetchbench.errors import InputError
 from fetchbench.grade.pairs import shared_scores
 from fetchbench.grade.scorecard import Disagreement, Lead, Leaderboard, Pair, Row
-from fetchbench.wording import did_you_mean, listed
+from fetchbench.wording import did_you_mean
 
 _NOTABLE_GAP = 0.10  # a lead this wide is told even if the test cannot confirm it
 
@@ -28,7 +28,7 @@ def checked_score(name: str | None) -> str | None:
 def ranking_score(board: Board[Any], rows: Sequence[Row], rank_by: str | None) -> Score:
     """`rank_by` if a ranked row has it, or else the first of the board's scores that one has."""
     preferred = sorted(board.scores, key=lambda score: score.name != rank_by)
-    known = (s for s in preferred if any(r.ranked and _value(r, s) is not None for r in rows))
+    known = (s for s in preferred if any(r.ranked and r.score(s.name) is not None for r in rows))
     return next(known, board.headline)
 
 
@@ -46,7 +46,7 @@ def rank(
     board: Board[Any], rows: Sequence[Row], score: Score, pairs: Sequence[Pair]
 ) -> Leaderboard:
     """`rows` are in order, and `pairs` set each against each on every score."""
-    ranked = [row for row in rows if row.ranked and _value(row, score) is not None]
+    ranked = [row for row in rows if row.ranked and row.score(score.name) is not None]
     names = tuple(row.provider for row in ranked)
     own = tuple(pair for pair in pairs if pair.score == score.name)
     gap = median_high([pair.detectable or inf for pair in own] or [inf])
@@ -70,14 +70,13 @@ def rank(
     if not (noise := board.cleanliness):
         return result
     # With few pages the test tells nobody apart, and a tool that returns little would win.
-    tied = [row for row in ranked if row is ranked[0] or outcomes.get(row.provider) == 0]
-    for each in (score, board.headline):
-        near = min(_shortfall(row, each) for row in tied) + _NOTABLE_GAP
-        tied = [row for row in tied if _shortfall(row, each) <= near]
+    level = [row for row in ranked if row is ranked[0] or outcomes.get(row.provider) == 0]
+    tied = _near_best(_near_best(level, score), board.headline)
+    whole = _near_best(tied, board.score(board.completeness))
     return replace(
         result,
-        cleanest=_least(tied, lambda row: (row.scores or {})[noise]),
-        smallest=_least(tied, lambda row: row.delivered_chars),
+        cleanest=_least(whole, tied, lambda row: row.score(noise)),
+        smallest=_least(whole, tied, lambda row: row.delivered_chars),
     )
 
 
@@ -130,40 +129,26 @@ def _disagreements(
         )
 
 
-def disagreement_sentences(
-    board: Leaderboard, named: Callable[[str], str], percent: Callable[[float], str]
-) -> list[str]:
-    """`named` escapes or marks a provider's name. All other words are ours."""
-    if not board.disagreements:
-        return []
-    first = named(board.ranked[0])
-    place = "ties for first" if any(each.level for each in board.disagreements) else "is first"
-    sentences = [
-        f"The scores disagree: {first} {place} on {board.score}, which matters to "
-        f"{board.matters_to}."
-    ]
-    for each in board.disagreements:
-        wins = [
-            f"{lead.score} ({percent(lead.rival)} to {percent(lead.first)}"
-            + (")" if lead.clear else ", a gap that may be chance)")
-            for lead in each.leads
-        ]
-        sentences.append(f"For {each.matters_to}, {named(each.rival)} is better on {listed(wins)}.")
-    return [" ".join(sentences)]
+def _near_best(rows: Sequence[Row], score: Score | None) -> Sequence[Row]:
+    if score is None:
+        return rows
+    near = min(_shortfall(row, score) for row in rows) + _NOTABLE_GAP
+    return [row for row in rows if _shortfall(row, score) <= near]
 
 
-def _least(rows: Sequence[Row], amount: Callable[[Row], float | None]) -> str | None:
-    """None unless the amounts differ."""
-    known = {row.provider: value for row in rows if (value := amount(row)) is not None}
-    return min(known, key=known.__getitem__) if len(set(known.values())) > 1 else None
-
-
-def _value(row: Row, score: Score) -> float | None:
-    return (row.scores or {}).get(score.name)
+def _least(
+    rows: Sequence[Row], among: Sequence[Row], amount: Callable[[Row], float | None]
+) -> str | None:
+    """The least of `rows`, if it has less than some row of `among`."""
+    known = {row.provider: value for row in among if (value := amount(row)) is not None}
+    least = min(
+        (r.provider for r in rows if r.provider in known), key=known.__getitem__, default=None
+    )
+    return least if least and known[least] < max(known.values()) else None
 
 
 def _shortfall(row: Row, score: Score) -> float:
     """Less is better, and a row that lacks the score comes last."""
-    if (value := _value(row, score)) is None:
+    if (value := row.score(score.name)) is None:
         return inf
     return round(value if score.lower_is_better else -value, 12)

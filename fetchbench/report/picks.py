@@ -77,15 +77,19 @@ def _fastest(summary: Summary) -> Pick:
 
 
 def _tie_breaks(summary: Summary) -> Iterator[Pick]:
+    board, rows = summary.board, {row.provider: row for row in summary.ranked}
     among = "among those that tie with the first and return about as much of the page as any"
-    rows = {row.provider: row for row in summary.ranked}
-    if row := rows.get(summary.ranking.cleanest or ""):
-        score = summary.board.cleanliness or ""
-        grounds = f"{percent(row.score(score))} {score}"
-        yield Pick("Cleanest", names([row]), grounds, f"The lowest {score}, {among}.")
+
+    def pick(label: str, row: Row, figure: str, rule: str) -> Pick:
+        kept = row.score(board.completeness or "")
+        grounds = figure if kept is None else f"{figure}; {percent(kept)} {board.completeness}"
+        return Pick(label, names([row]), grounds, f"{rule}, {among}.")
+
+    if (noise := board.cleanliness) and (row := rows.get(summary.ranking.cleanest or "")):
+        yield pick("Cleanest", row, f"{percent(row.score(noise))} {noise}", f"The lowest {noise}")
     if row := rows.get(summary.ranking.smallest or ""):
-        grounds = f"{count(tokens(row.delivered_chars))} tokens, without cutting pages short"
-        yield Pick("Smallest", names([row]), grounds, f"The shortest replies, {among}.")
+        size = count(tokens(row.delivered_chars))
+        yield pick("Smallest", row, f"{size} tokens", "The shortest replies")
 
 
 def _tie(summary: Summary) -> Pick:

@@ -42,7 +42,7 @@ def test_tools_that_tie_on_facts_are_told_apart(document, bench):
     assert scores("down") == [0, 0, None, 0, 0]
     ranking = document["rankings"]["fetch"]
     assert ranking["ranked"] == ["tidy", "short", "flat", "down"]
-    assert (ranking["cleanest"], ranking["smallest"]) == ("tidy", "short")
+    assert (ranking["cleanest"], ranking["smallest"]) == ("tidy", None)  # the others lose content
 
     explained = unwrapped(bench("explain", "latest", "q", "flat").stdout)
     assert f"noise: 5 of 29 words of the reply are not main content - noise: {MENU}" in explained
@@ -50,11 +50,16 @@ def test_tools_that_tie_on_facts_are_told_apart(document, bench):
     assert {line["provider"]: line["noise"] for line in table}["down"] == ""
 
 
-def test_a_tool_that_loses_the_facts_is_not_the_smallest_by_any_ranking(bench, server):
-    replies = {**REPLIES, "stub": "The Team plan"}
+@pytest.mark.parametrize("rank_by", ["facts", "noise"])
+def test_a_tool_that_cuts_pages_short_is_neither_cleanest_nor_smallest(bench, server, rank_by):
+    tidy = REPLIES["tidy"]
+    replies = {"short": REPLIES["short"], "stub": "The Team plan", "lean": f"Home {tidy}"}
+    replies["padded"] = f"Home Products {tidy}{' ' * 50}."
     providers = {n: fetch_provider(server.add(f"/{n}", {"text": t})) for n, t in replies.items()}
     bench.write([question("q", server.add("/page", PAGE), "$12")], providers)
-    assert bench.json("run", "--rank-by", "noise")["rankings"]["fetch"]["smallest"] == "short"
+    ranking = bench.json("run", "--rank-by", rank_by)["rankings"]["fetch"]
+    assert (ranking["cleanest"], ranking["smallest"]) == ("lean", "lean")
+    assert "Cleanest: lean. Smallest: lean." in unwrapped(bench("grade").stdout)
 
 
 def test_a_page_with_no_structure_has_no_such_scores(bench, server):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import fetchbench
 from fetchbench.boards.blocked import BLOCKED
 from fetchbench.boards.marks import Cell
-from fetchbench.grade.ranking import disagreement_sentences, rank, tie_groups
+from fetchbench.grade.ranking import rank, tie_groups
 from fetchbench.grade.scorecard import Row
 from tests.workspaces import question, results, row, search_provider, unwrapped
 
@@ -92,11 +92,11 @@ def test_a_tool_that_fails_every_call_is_not_praised_for_making_no_false_claim()
 
     rows = [tool("bold", 0.6, 0.4), tool("careful", 0.4, 0.2), tool("down", 0, 0)]
     found = rank(BLOCKED, rows, BLOCKED.headline, [])
-    assert disagreement_sentences(found, str, "{:.0%}".format) == [
-        "The scores disagree: bold is first on read, which matters to agents that must get the "
-        "page. For agents that trust a tool's word that it succeeded, careful is better on "
-        "false_success (20% to 40%, a gap that may be chance)."
-    ]
+    [only] = found.disagreements
+    assert (only.rival, [(lead.rival, lead.first) for lead in only.leads]) == (
+        "careful",
+        [(0.2, 0.4)],
+    )
 
 
 def test_rank_by_orders_the_board_and_its_verdict(split):

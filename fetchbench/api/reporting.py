@@ -11,7 +11,7 @@ from fetchbench.api.over_time import load_history
 from fetchbench.api.results import GradedRun, age_warning, as_graded
 from fetchbench.config.files import check_output, replacing
 from fetchbench.errors import InputError
-from fetchbench.report.contents import prepare
+from fetchbench.report.contents import Report
 from fetchbench.report.exports import of_providers, warning_about
 from fetchbench.report.formats import EXPORTS, FORMATS
 from fetchbench.store.run import BLOBS, MANIFEST, RECORDS
@@ -80,7 +80,7 @@ def report_text(
     if earlier and (n := len(earlier.warnings)):
         unread = f"Trends leave out {counted(n, 'run')} that could not be read."
         card = replace(card, warnings=(*card.warnings, f"{unread} `fetchbench history` says why."))
-    report = prepare(card, public=public, outside=load_figures(run.root), history=earlier)
+    report = Report(card, public=public, outside=load_figures(run.root), history=earlier)
     return FORMATS[format](of_providers(report, names))
 
 

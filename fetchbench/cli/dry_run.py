@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from fetchbench.cli import context
 from fetchbench.report.numbers import count, dollars
+from fetchbench.report.sentences import grouped
 from fetchbench.report.table import Table
-from fetchbench.report.terminal.reasons import grouped
-from fetchbench.report.terminal.screen import indented, shown
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import indented, print_table, shown
 from fetchbench.wording import counted, listed
 
 if TYPE_CHECKING:

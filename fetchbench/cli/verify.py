@@ -29,12 +29,9 @@ def verify(update: bool, yes: bool, accept: tuple[str, ...], as_json: bool) -> N
       fetchbench verify --update
     """
     from fetchbench.api.verifying import outage_warning, verification_document, verify_key
+    from fetchbench.report.key import verdict_counts
     from fetchbench.report.terminal.progress import ProgressDisplay
-    from fetchbench.report.terminal.verdicts import (
-        print_browser_reads,
-        print_verdicts,
-        verdict_counts,
-    )
+    from fetchbench.report.terminal.verdicts import print_browser_reads, print_verdicts
 
     if (yes or accept) and not update:
         raise click.UsageError("--yes and --accept need --update.")

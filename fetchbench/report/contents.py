@@ -45,6 +45,3 @@ class Report:
 
     def findings_of(self, row: Row) -> RowFindings:
         return self.diagnostics[row.board].rows[row.provider]
-
-
-prepare = Report

@@ -57,8 +57,8 @@ def review_tables(summary: Summary) -> list[Table]:
     """Hits have a line only if some were reviewed."""
     verdicts, scores = (*OPINIONS, "unreviewed"), ("full", "lenient")
     tally = Table(
-        "reviewed",
-        "of its",
+        "provider",
+        "answers",
         title="Verdicts on review",
         note="A person judged these answers, with the providers hidden. That changes no score.",
         figures=[verdict.replace("_", " ") for verdict in verdicts],
@@ -70,7 +70,7 @@ def review_tables(summary: Summary) -> list[Table]:
         ],
     )
     estimates = Table(
-        "estimated",
+        "provider",
         title="The corrected score",
         note=f"It is {CORRECTED.meaning}.",
         figures=(*scores, "corrected", "95% interval", "verdicts"),

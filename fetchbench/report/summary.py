@@ -122,12 +122,25 @@ class Summary:
     def alerts(self) -> Iterator[str]:
         """What a reader must know before trusting a measured row."""
         yield from by_provider((row.provider, alert) for row in self.rows for alert in row.alerts)
+        yield from self._reversed_by_review()
         given = (row.all_cells.keys() for row in self._whole.rows_on(self.board) if row.ranked)
         if any(a != b for a, b in pairwise(given)):
             yield (
                 f"These providers were not all given the same {self.board.unit}s, so their scores "
                 "do not compare directly. Each test uses those that its two providers share."
             )
+
+    def _reversed_by_review(self) -> Iterator[str]:
+        estimates = [(row.corrected, row) for row in self.ranked if row.corrected]
+        if len(estimates) > 1 and (ours := self.ranked[0].corrected):
+            best, rival = max(estimates, key=lambda each: each[0].score)
+            if best.score > ours.score:
+                is_clear = best.interval[0] > ours.interval[1]
+                lead = Lead(
+                    score="the corrected score", rival=best.score, first=ours.score, clear=is_clear
+                )
+                who = f"{names([rival])} is better than {names(self.ranked[:1])}"
+                yield f"After review, {who} on {_leads([lead])}."
 
     @property
     def notes(self) -> Iterator[str]:

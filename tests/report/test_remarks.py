@@ -1,5 +1,6 @@
 """What the report says beside a board, in HTML and Markdown alike."""
 
+import csv
 import re
 
 import pytest
@@ -10,14 +11,39 @@ pytestmark = pytest.mark.parametrize("form", ["html", "md"])
 UNEVEN = "not all given the same questions"
 
 
+def answering(server, text):
+    url = server.add(f"/{text.encode().hex()}", {"text": text})
+    return {"kind": "answer", "url": url, "body": {"q": "{query}"}, "fields": {"text": "text"}}
+
+
 def test_reviews_are_counted_beside_the_scores(bench, server, form):
-    source, url = server.add("/", "<p>It is $12.</p>"), server.add("/api", {"text": "A dozen."})
-    sage = {"kind": "answer", "url": url, "body": {"q": "{query}"}, "fields": {"text": "text"}}
+    source, sage = server.add("/", "<p>It is $12.</p>"), answering(server, "A dozen.")
     bench.write([question(id, source, "$12") for id in "ab"], {"sage": sage})("run")
     bench("review", input="p\nq\n")
     text = bench("report", "--format", form, "-o", "-", "--public").stdout
     cells = unwrapped(re.sub(r"<.*?>|\||:?--:?", " ", text))
     assert "correct partly right wrong declined unreviewed sage misses 0 1 0 0 1" in cells
+
+
+def test_a_review_that_reverses_the_order_is_an_alert(bench, server, tmp_path, form):
+    providers = {
+        "bluffer": answering(server, "$12, or $15."),
+        "sage": answering(server, "A dozen."),
+    }
+    bench.write([question("a", server.add("/", "<p>It is $12.</p>"), "$12")], providers)("run")
+    sheet = tmp_path / "review.csv"
+    bench("review", "--export", sheet, "--hits", 1)
+    lines = [
+        {"id": line["id"], "verdict": "wrong" if "$" in line["answer"] else "correct"}
+        for line in csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines())
+    ]
+    sheet.write_text("id,verdict\n" + "".join("{id},{verdict}\n".format(**n) for n in lines))
+    bench("review", "--import", sheet)
+    text = re.sub(r"</?b>|\*\*", "", bench("report", "--format", form, "-o", "-").stdout)
+    assert (
+        "After review, sage is better than bluffer on the corrected score "
+        "(100% to 0%, perhaps by chance)."
+    ) in text
 
 
 def test_a_board_says_when_its_rows_had_different_questions(bench, server, written, form):
@@ -61,12 +87,11 @@ def test_what_verify_warned_of_is_said_and_in_public_counted(bench, server, form
 
 
 def test_a_gap_under_one_reading_is_explained_beside_the_range(bench, server, form):
-    def answering(name, text):
-        url = server.add(f"/{name}", {"text": text})
-        return {"kind": "answer", "url": url, "body": {"q": "{query}"}, "fields": {"text": "text"}}
-
     pages = [server.add(f"/{n}", "<p>It was Ada Lovelace.</p>") for n in range(8)]
-    providers = {"wordy": answering("a", "Ada Lovelace."), "terse": answering("b", "Lovelace.")}
+    providers = {
+        "wordy": answering(server, "Ada Lovelace."),
+        "terse": answering(server, "Lovelace."),
+    }
     asked = [question(f"q{n}", page, "Ada Lovelace") for n, page in enumerate(pages)]
     bench.write(asked, providers)("run")
     text = bench("report", "--format", form, "-o", "-").stdout

@@ -5,7 +5,7 @@ from rich.console import Console
 
 from fetchbench.cli import main
 from fetchbench.report.table import Table
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import print_table
 from fetchbench.wording import listed
 from tests.workspaces import question, results, search_provider, unwrapped
 

@@ -7,8 +7,7 @@ from fetchbench.api import questions
 from fetchbench.cli import context
 from fetchbench.cli.key.dialogue import can_ask, confirm, say
 from fetchbench.report.table import Styled, Table
-from fetchbench.report.terminal.screen import indented
-from fetchbench.report.terminal.tables import print_table
+from fetchbench.report.terminal.screen import indented, print_table
 from fetchbench.report.terminal.verdicts import word_diff
 
 if TYPE_CHECKING:

@@ -142,7 +142,7 @@ def _label_near(
             is_free = not any(
                 left < r and at < right and abs(y - h) < 0.9 * line for at, r, h in taken
             )
-            if is_free and left >= 0 and right <= 1.04 and -line <= y <= 1:
+            if is_free and left >= 0 and right <= 1.04 and 0 <= y <= 1:
                 taken.append((left, right, y))
                 return Label(text, y, side)
     return None

@@ -63,7 +63,7 @@ def _print_board(console: Console, card: Scorecard, summary: Summary) -> list[st
 
 def _print_reviews(console: Console, summary: Summary) -> None:
     for table in review_tables(summary):
-        console.print()
+        console.print(f"\n {table.title}", style="bold")
         print_table(console, table)
     reviewed = (row for row in summary.rows if row.review and row.answered and not row.withheld)
     if lacking := [row.provider for row in reviewed if not row.corrected]:

@@ -8,7 +8,6 @@ from rich.text import Text
 from fetchbench.grade.selection import why_dropped
 from fetchbench.model import Question, Verdict
 from fetchbench.report.key import diff_words
-from fetchbench.report.key import verdict_counts as verdict_counts
 from fetchbench.report.terminal.screen import indented, shown
 from fetchbench.store.records import Page, read_in_browser
 

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fetchbench.report.sentences import grouped as grouped

@@ -13,6 +13,7 @@ from fetchbench.version import __version__
 if TYPE_CHECKING:
     from fetchbench.api.cells import FactSpan, GradedCell, ResultText
     from fetchbench.api.drafting import draft_key
+    from fetchbench.api.functions import function_provider
     from fetchbench.api.gates import check_gates
     from fetchbench.api.over_time import compare_runs, run_history
     from fetchbench.api.reporting import write_report
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from fetchbench.api.starting import workspace_from_run
     from fetchbench.api.verifying import verify_workspace, verify_workspace_async
     from fetchbench.match import Match, find_fact
-    from fetchbench.providers.python.given import function_provider
     from fetchbench.workspace import Workspace, load_workspace
 
 __all__ = [
@@ -66,7 +66,7 @@ _HOMES = {
     "api.sharing": ("audit_bundle", "export_run"),
     "api.starting": ("workspace_from_run",),
     "api.verifying": ("verify_workspace", "verify_workspace_async"),
-    "providers.python.given": ("function_provider",),
+    "api.functions": ("function_provider",),
     "match": ("Match", "find_fact"),
     "workspace": ("Workspace", "load_workspace"),
 }

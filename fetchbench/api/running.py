@@ -17,11 +17,11 @@ from fetchbench.api.arguments import (
     as_workspace,
 )
 from fetchbench.api.blocking import wait_for
+from fetchbench.api.functions import FunctionProvider
 from fetchbench.api.results import GradedRun, age_warning
 from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
 from fetchbench.grade.ranking import checked_score
-from fetchbench.providers.python.given import FunctionProvider
 from fetchbench.record.planning import Planned, plan_run, select
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.recording import record

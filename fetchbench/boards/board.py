@@ -56,7 +56,7 @@ class Case:
             [self._texts[rank]] = haystacks_of([self.reply.results[rank]])
         return self._texts[rank]
 
-    @property
+    @cached_property
     def texts(self) -> list[Haystack]:
         """Those that are graded."""
         return [self.text_at(rank) for rank in range(min(K, len(self.reply.results)))]

@@ -65,11 +65,9 @@ class _Attempt:
         self.sent: float | None = None
         self.ended: float | None = None
 
-    async def trace(self, event: str, details: dict[str, object]) -> None:
-        """Latency starts when the request is written: after any queue, DNS, TCP and TLS."""
-        if event == "http11.send_request_headers.started":
-            is_tunnel = getattr(details["request"], "method", None) == b"CONNECT"
-            self.sent = None if is_tunnel else time.perf_counter()
+    def start_clock(self) -> None:
+        """Once the request is written: after any queue, DNS, TCP, TLS and a proxy's tunnel."""
+        self.sent = time.perf_counter()
 
     def as_exchange(
         self, error: WireError | None = None, detail: str = "", body: bytes | None = None
@@ -183,7 +181,7 @@ class Client:
             headers=[(name.encode(), value.encode()) for name, value in headers.values()],
             content=request.body,
             cookies=cookies,
-            extensions={"trace": attempt.trace, "attempt": attempt, "address": address},
+            extensions={"on_sending": attempt.start_clock, "attempt": attempt, "address": address},
         )
         # With no header of its own, httpx makes one of a login in the URL.
         auth = httpx.Auth() if "authorization" in headers else None

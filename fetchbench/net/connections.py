@@ -4,7 +4,6 @@ httpx's own looks over every connection at every request, which costs four times
 in flight. This one keeps idle connections by where they lead.
 """
 
-import asyncio
 import os
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -18,7 +17,7 @@ import httpx
 from httpcore import AsyncConnectionInterface as Connection
 
 from fetchbench.errors import InputError
-from fetchbench.net.streams import Backend
+from fetchbench.net.streams import Backend, Turns
 
 _KEPT_SECONDS = 3  # many servers close at 5, and sending just then would look like their fault
 _MOST_IDLE = 64  # well under macOS's default of 256 open files
@@ -54,24 +53,29 @@ class _Body(httpx.AsyncByteStream):
         await self._release()
 
 
+async def _content_of(request: httpx.Request) -> AsyncIterator[bytes]:
+    request.extensions["on_sending"]()  # httpcore asks for it as soon as the headers are out
+    if request.content:
+        yield request.content
+
+
 class Connections(httpx.AsyncBaseTransport):
-    """A request's `address` extension pins its host to an IP address."""
+    """A request has two extensions: `address` may pin its host to an IP; `on_sending` is called."""
 
     def __init__(self) -> None:
         self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
-        self._turn = asyncio.Lock()
+        self._turns = Turns()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
-        to = _Destination(url.scheme, url.netloc, request.extensions.get("address", ""))
+        to = _Destination(url.scheme, url.netloc, request.extensions["address"])
         outgoing = httpcore.Request(
             request.method,
             httpcore.URL(
                 scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
             ),
             headers=request.headers.raw,
-            content=request.content,
-            extensions=request.extensions,
+            content=_content_of(request),
         )
         connection = await self._take(to) or self._open(to, outgoing.url.origin)
         try:
@@ -109,7 +113,7 @@ class Connections(httpx.AsyncBaseTransport):
             ssl_context=self._tls if to.scheme == "https" else None,
             proxy=self._through(proxy) if proxy else None,
             keepalive_expiry=_KEPT_SECONDS,
-            network_backend=Backend(self._turn, "" if proxy else to.address),
+            network_backend=Backend(self._turns, "" if proxy else to.address),
         ).create_connection(origin)
 
     def _through(self, written: str) -> httpcore.Proxy:

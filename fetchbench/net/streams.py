@@ -8,6 +8,7 @@ import os
 import selectors
 import ssl
 import time
+from collections import deque
 from functools import partial
 from typing import Any, Self
 
@@ -18,11 +19,31 @@ _HEAD_START = 0.25  # seconds that each of a host's addresses has before the nex
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
 
+class Turns:
+    """Wakes one reader to each turn of the event loop, which looks at the network between them.
+
+    Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
+    """
+
+    def __init__(self) -> None:
+        self._due: deque[asyncio.Event] = deque()
+
+    def wake(self, reader: asyncio.Event) -> None:
+        self._due.append(reader)
+        if len(self._due) == 1:
+            asyncio.get_running_loop().call_soon(self._wake_next)
+
+    def _wake_next(self) -> None:
+        self._due.popleft().set()
+        if self._due:
+            asyncio.get_running_loop().call_soon(self._wake_next)
+
+
 class Backend(httpcore.AsyncNetworkBackend):
     """With `address`, it connects there. The Host header and the certificate keep the name."""
 
-    def __init__(self, turn: asyncio.Lock, address: str = "") -> None:
-        self._new_stream, self._address = partial(_TimedStream, turn), address
+    def __init__(self, turns: Turns, address: str = "") -> None:
+        self._new_stream, self._address = partial(_TimedStream, turns), address
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
         try:
@@ -38,31 +59,34 @@ class Backend(httpcore.AsyncNetworkBackend):
 class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     _transport: Any
 
-    def __init__(self, turn: asyncio.Lock) -> None:
-        self._turn, self._unread = turn, asyncio.Queue[tuple[float, bytes | Exception]]()
+    def __init__(self, turns: Turns) -> None:
+        self._turns, self._woken = turns, asyncio.Event()
+        self._unread: deque[tuple[float, bytes | Exception]] = deque()
         self.arrived = 0.0  # by `time.perf_counter`, of what was last read
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport
 
     def data_received(self, data: bytes) -> None:
-        self._unread.put_nowait((time.perf_counter(), data))
-        if self._unread.qsize() > _MOST_UNREAD:
+        self._keep(data)
+        if len(self._unread) > _MOST_UNREAD:
             self._transport.pause_reading()
 
     def connection_lost(self, error: Exception | None) -> None:
-        self._unread.put_nowait((time.perf_counter(), error or b""))
+        self._keep(error or b"")
+
+    def _keep(self, chunk: bytes | Exception) -> None:
+        self._unread.append((time.perf_counter(), chunk))
+        if len(self._unread) == 1:
+            self._turns.wake(self._woken)
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        must_wait = self._unread.empty()
-        if must_wait and not self._transport.is_closing():
-            self._transport.resume_reading()
-        self.arrived, chunk = await self._unread.get()
-        if must_wait:
-            # Replies that come together are taken up one to a turn of the loop, so that it looks
-            # at the network between them, and the next to arrive is not stamped late.
-            async with self._turn:
-                await asyncio.sleep(0)
+        while not self._unread:
+            if not self._transport.is_closing():
+                self._transport.resume_reading()
+            self._woken.clear()
+            await self._woken.wait()
+        self.arrived, chunk = self._unread.popleft()
         if isinstance(chunk, Exception):
             raise httpcore.ReadError(chunk)
         return chunk
@@ -86,7 +110,7 @@ class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         if info != "is_readable":
             return self._transport.get_extra_info(info)
         # An idle connection that has anything to say has been closed by its server.
-        if self._transport.is_closing() or not self._unread.empty():
+        if self._transport.is_closing() or self._unread:
             return True
         with _Selector() as selector:  # the loop may not have heard yet
             selector.register(self._transport.get_extra_info("socket"), selectors.EVENT_READ)

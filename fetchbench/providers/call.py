@@ -101,7 +101,7 @@ class Services(Struct, frozen=True):
 class Provider(Generic[S]):
     # A call is a conversation, so the provider takes a slot for each request and retries it alone.
     many_requests = False
-    # A call includes waits in our own queues, so the provider times only the work between them.
+    # The provider times its own work: each request, or the work between waits in our own queues.
     keeps_deadline = False
 
     def __init__(self, spec: S, services: Services) -> None:

@@ -30,7 +30,7 @@ from fetchbench.store.records import HALTING, PASSING, Exchange, WireError
 from fetchbench.store.redaction import redacted, redacted_text
 from fetchbench.workspace import Workspace
 
-# HTTP and the browser keep the deadline themselves, and report more. This is for other routes.
+# Seconds past the deadline, for a route that keeps it too and can say more of what went wrong.
 _GRACE = 0.25
 # Replies smaller than this take less time to read than to hand to a thread.
 _LARGEST_READ_INLINE = 2**15

@@ -29,6 +29,8 @@ _KEPT_IN_A_PATH = {"{url}": ":/?&=@%+,;", "{repo}": "/"}
 
 
 class HttpProvider(Provider[HttpSpec]):
+    keeps_deadline = True
+
     async def call(self, task: Task, wire: Wire) -> None:
         spec, values = self.spec, values_of(task, self.spec.count)
         if spec.for_pdf and _PDF_URL.match(task.url):

@@ -147,16 +147,13 @@ def _result(spec: MappedSpec, item: Any, found: dict[str, bool]) -> Result:
     ):
         found.update({"fields.url": True, "fields.text": found.get("fields.text", False)})
         return Result(url=item.strip())
-    texts = {}
+    texts: dict[str, Any] = {}
     for name in _ITEM_FIELDS:
         if path := getattr(spec.fields, name):
             value = search(path, item)
             present = value is not None or (isinstance(item, dict) and path in item)
             found[f"fields.{name}"] = found.get(f"fields.{name}", False) or present
             texts[name] = as_text(value)
-    return Result(
-        url=texts.get("url", "").strip(),
-        title=texts.get("title", ""),
-        text=texts.get("text", ""),
-        published=as_text(spec.fields.published and search(spec.fields.published, item)),
-    )
+    if path := spec.fields.published:
+        texts["published"] = as_text(search(path, item))
+    return Result(url=texts.pop("url", "").strip(), **texts)

@@ -40,7 +40,7 @@ class ProgressDisplay:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if self._console.is_terminal:
+        if not self._bars.disable:
             self._bars.stop()
 
     def started(self, run_id: str) -> None:
@@ -53,7 +53,7 @@ class ProgressDisplay:
     def advance(self, stage: str) -> None:
         self._done[stage] += 1
         done, total = self._done[stage], self._totals[stage]
-        if self._console.is_terminal:
+        if not self._bars.disable:
             self._bars.advance(self._tasks[stage])
         elif done == total or (
             total >= _FEWEST_FOR_LINES and done % -(-total // _LINES_TO_A_STAGE) == 0

@@ -27,6 +27,7 @@ from fetchbench.model import Fact, Question, Reading, Verdict
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.verify import Verification, verify
 from fetchbench.urls import comparable, without_fragment
+from fetchbench.wording import counted
 from fetchbench.workspace import Workspace
 from fetchbench.workspace.keys import read_question
 
@@ -87,7 +88,7 @@ def add_question(
     passages = []
     for text, pick in zip_longest(find, picks[: len(find)]):
         found = find_passages(text, reading.document, question)
-        passages.append(_picked(found, pick) if pick else prompts.passage(text, found))
+        passages.append(_picked(found, pick, f'"{text}"') if pick else prompts.passage(text, found))
     question = question.strip() or prompts.question()
     id = id.strip() or new_id(question, {other.id for other in workspace.questions})
     for other in workspace.questions:
@@ -212,9 +213,9 @@ def _readings(question: Question, verified: Verification) -> list[Reading]:
     return [verified.pages[without_fragment(url)].reading() for url in question.source]
 
 
-def _picked(passages: Sequence[str], pick: int) -> str:
+def _picked(passages: Sequence[str], pick: int, sought: str) -> str:
     if pick > len(passages):
-        raise InputError(f"--pick is too high: the passages that fit end at {len(passages)}.")
+        raise InputError(f"--pick is too high: {sought} is in {counted(len(passages), 'passage')}.")
     return passages[pick - 1]
 
 
@@ -228,7 +229,7 @@ def _quoted(question: Question, verdict: Verdict, verified: Verification, pick: 
         others = other_passages(likeliest, [reading.document for reading in readings])
         if pick == 1:
             return Quoted(likeliest, others=others)
-        quote = _picked([likeliest.quote[0], *others], pick)
+        quote = _picked([likeliest.quote[0], *others], pick, "the answer")
         return Quoted(with_quote(replace(question, quote=(quote,)), readings, verified.checked_at))
     except InputError as error:
         return Quoted(question, " ".join(error.problems))

@@ -31,7 +31,7 @@ from fetchbench.errors import InputError
 from fetchbench.model import Question, TruthPage
 from fetchbench.urls import without_login
 from fetchbench.wording import display_path
-from fetchbench.workspace import Workspace
+from fetchbench.workspace import Workspace, toml_files
 from fetchbench.workspace.entries import entry_tables
 from fetchbench.workspace.keys import Table, id_of, read_page, read_question
 
@@ -127,7 +127,7 @@ def _is_still(table: Table, seen: Question | TruthPage) -> bool:
 def _tables_beside(path: Path, kind: Kind) -> list[Table]:
     """The entries of the workspace's other files, with which this one shares its ids."""
     tables = []
-    for other in path.parent.glob("[!.]*.toml") if path.parent.name in ("keys", "pages") else ():
+    for other in toml_files(path.parent) if path.parent.name in ("keys", "pages") else ():
         if other != path:
             with suppress(InputError):  # someone is half-way through editing it
                 tables += entry_tables(read_toml(other), kind)

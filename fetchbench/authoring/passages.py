@@ -108,7 +108,7 @@ def with_quote(draft: Question, readings: Sequence[Reading], now: datetime) -> Q
     outside = [
         fact
         for fact in draft.facts
-        if not any(holds(passage, Fact(fact.any, fact.regex)) for passage in draft.quote)
+        if not any(holds(passage, fact.anywhere) for passage in draft.quote)
     ]
     quote = tuple(dict.fromkeys((*draft.quote, *quote_for(outside, documents, draft.question))))
     question = replace(draft, quote=quote, checked=now)

@@ -60,7 +60,7 @@ def propose(
 
 def _successor(fact: Fact, passage: Passage) -> Fact | None:
     """What now stands where the fact stood. A fact still there was negated, not replaced."""
-    bare = Fact(fact.any, fact.regex)
+    bare = fact.anywhere
     old = Haystack(passage.quoted, reduced=True).find(bare)
     span = old and _aligned(passage, old.start, old.end)
     if not old or not span:

@@ -98,7 +98,7 @@ def _fact_weaknesses(fact: Fact, question: Question, quick: bool) -> Iterator[tu
         return (not quick or spelt_out(text)) and holds(text, fact)
 
     def states(quote: str) -> bool:  # the fact's `near` may stand just outside the quote
-        return (quick and spelt_out(quote)) or holds(quote, Fact(fact.any, fact.regex))
+        return (quick and spelt_out(quote)) or holds(quote, fact.anywhere)
 
     if gives_away(question.question):
         yield "in-question", "is in the question, so an echo scores. Reword one of them."

@@ -166,6 +166,21 @@ def test_mined_drafts_are_finished_in_place_and_sensitive_ones_are_not_sent(benc
     assert [request.json["query"] for request in server.hits("/one")] == [QUERY]
 
 
+@pytest.mark.parametrize(
+    ("sheet", "key"),
+    [
+        (f"query,Tags\n{QUERY},Sensitive", []),
+        (f"query,tag\n{QUERY},sensitive", []),
+        (f"query,tags\n{QUERY},sensitive", [{"id": "m", "question": QUERY, "skip": "draft"}]),
+    ],
+)
+def test_a_query_that_a_sheet_calls_sensitive_is_not_sent(bench, server, web, sheet, key):
+    (path := bench.root / "asked.csv").write_text(sheet, encoding="utf-8")
+    bench.write(key, web.providers)
+    assert bench.json("key", "draft", "--queries", path)["refused"] == {"sensitive": 1}
+    assert server.requests == []
+
+
 def test_a_finished_draft_takes_the_class_and_keeps_its_other_fields(bench, web):
     own = {"id": "m", "question": QUERY, "public": True, "library": "harbor", "stale": ["30 days"]}
     path = bench.save("keys/mined.toml", {"question": [own | {"skip": "draft"}]})

@@ -110,7 +110,7 @@ def _still_open(job: DraftingJob, queries: Sequence[Question]) -> list[Question]
         draft = drafts.get(normalised(query.question))
         is_done = draft and AWAITS_A_PERSON in draft.tags and not job.options.model
         is_known = not draft and job.gate.has_asked(query.question)
-        if "sensitive" in (draft or query).tags:
+        if "sensitive" in map(str.lower, (*query.tags, *(draft.tags if draft else ()))):
             job.gate.refuse(query.question, "sensitive")
         elif is_done or is_known or normalised(query.question) in chosen:
             job.gate.refuse(query.question, "duplicate")

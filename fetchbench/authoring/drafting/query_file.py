@@ -73,5 +73,5 @@ def _from_row(row: SheetRow, path: Path) -> Question:
         class_=row.text("class", "category") or "general",
         question=asked,
         source=(source,) if is_web_url(source) else (),
-        tags=("sensitive",) if "sensitive" in row.text("tags") else (),
+        tags=("sensitive",) if "sensitive" in row.text("tags", "tag").lower() else (),
     )

@@ -4,17 +4,16 @@ import csv
 from collections.abc import Iterable, Iterator
 from types import SimpleNamespace
 
-from msgspec.structs import asdict
-
 from fetchbench.analysis.diagnostics.slices import drafted_in
 from fetchbench.boards import BOARDS, SCORES
-from fetchbench.boards.agent import AGENT, Rollout
 from fetchbench.boards.marks import Cell, mean, median
 from fetchbench.grade.scorecard import Row
 from fetchbench.report.contents import Report
 from fetchbench.report.document import as_json, scorecard_document
 from fetchbench.report.escaping import inert, not_a_formula
 from fetchbench.report.excerpts import facts_held, title_of
+from fetchbench.report.lanes import lanes_among
+from fetchbench.report.rollouts import rollout_record
 
 # The same whatever boards a run has, so that the files of many runs can be read as one.
 _COLUMNS = (
@@ -79,21 +78,8 @@ def json_report(report: Report) -> Iterable[str]:
     if report.public:
         document |= {"mirrors": {}, "read_in_browser": []}  # both hold the URLs of sources
     elif report.lanes:
-        document["rollouts"] = [_rollout(m) for r in report.card.rows_on(AGENT) for m in r.marks]
+        document["rollouts"] = [
+            rollout_record(m) for r in lanes_among(report.card.rows) for m in r.marks
+        ]
     document |= {"public": report.public, "drafted": drafted_in(report.whole)}
     return as_json(document | {"diagnostics": report.diagnostics}), "\n"
-
-
-def _rollout(mark: Rollout) -> dict[str, object]:
-    evidence = asdict(mark.evidence).items()
-    return {
-        "provider": mark.call.provider,
-        "id": mark.call.id,
-        "rollout": mark.call.rollout,
-        "answered": mark.answered,
-        "reason": mark.reason or None,
-        "latency_ms": mark.latency_ms,
-        "cost": mark.cost,
-        "scores": mark.scores,
-        **{name: round(v, 6) if isinstance(v, float) else v for name, v in evidence},
-    }

@@ -1,7 +1,9 @@
-"""One rollout laid out step by step, for `explain` and the HTML report."""
+"""One rollout of an agent: step by step for `explain` and HTML, and as a record for JSON."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
+
+from msgspec.structs import asdict
 
 from fetchbench.boards.agent import RolloutEvidence
 from fetchbench.boards.agent.sources import is_among
@@ -56,6 +58,21 @@ def describe_rollout(case: Case, mark: Mark[Any], room: int = 600) -> RolloutVie
         unsupported=[_cut(f"the {item.kind} {item.text}") for item in items],
         notes=list(_notes(trajectory)),
     )
+
+
+def rollout_record(mark: Mark[RolloutEvidence]) -> dict[str, object]:
+    evidence = asdict(mark.evidence).items()
+    return {
+        "provider": mark.call.provider,
+        "id": mark.call.id,
+        "rollout": mark.call.rollout,
+        "answered": mark.answered,
+        "reason": mark.reason or None,
+        "latency_ms": mark.latency_ms,
+        "cost": mark.cost,
+        "scores": mark.scores,
+        **{name: round(v, 6) if isinstance(v, float) else v for name, v in evidence},
+    }
 
 
 def _action(question: Question, step: Step, trajectory: Trajectory) -> Action:

@@ -55,7 +55,8 @@ def causes_table(summary: Summary, findings: BoardFindings) -> Table:
 
 def review_tables(summary: Summary) -> list[Table]:
     """Hits have a line only if some were reviewed."""
-    verdicts, scores = (*OPINIONS, "unreviewed"), ("full", "lenient")
+    verdicts, strict = (*OPINIONS, "unreviewed"), summary.board.success
+    scores = [strict, *(s.name for s in summary.board.scores if s.other_reading == strict)]
     tally = Table(
         "provider",
         "answers",

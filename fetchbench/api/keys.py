@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from fetchbench.api.results import stored_run
+from fetchbench.api.results import stored_run, today
 from fetchbench.authoring import lint
-from fetchbench.authoring.editing import append_entries, key_file
-from fetchbench.authoring.importing import Imported, ImportOptions, import_questions
+from fetchbench.authoring.editing import append_questions, key_file
+from fetchbench.authoring.importing import Imported, import_questions
+from fetchbench.authoring.importing import ImportOptions as ImportOptions
 from fetchbench.authoring.importing.rows import save_csv
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.authoring.mining import Mined, mine_transcripts
@@ -29,19 +29,13 @@ class Linted(NamedTuple):
 def import_key(
     workspace: Workspace,
     files: Sequence[Path],
+    options: ImportOptions,
     *,
-    layout: str | None = None,
-    sheet: str | None = None,
-    columns: Sequence[str] = (),
-    sample: int | None = None,
-    per_class: int | None = None,
-    seed: int = 0,
-    to: Path | None = None,
-    dry_run: bool = False,
+    to: Path | None,
+    dry_run: bool,
 ) -> tuple[Path, Imported]:
     """Add the files' new questions to a key, by default one named after the first file."""
     path = key_file(workspace, to or Path(files[0].stem.lstrip(".") or "imported"))
-    options = ImportOptions(layout, sheet, columns, sample, per_class, seed)
     imported = import_questions(files, workspace.questions, options)
     if not dry_run:
         imported.append_to(path)
@@ -72,7 +66,7 @@ def mine_key(
     mined = mine_transcripts(transcripts, workspace.questions)
     mined.drafts = mined.drafts[:limit]
     if not dry_run:
-        append_entries(path, [draft.question for draft in mined.drafts])
+        append_questions(path, [draft.question for draft in mined.drafts])
     return path, mined
 
 
@@ -83,15 +77,15 @@ def lint_key(
     if unknown := [rule for rule in ignore if rule not in lint.RULES]:
         rules = ", ".join(lint.RULES)
         raise InputError(f'There is no rule "{unknown[0]}". The rules are: {rules}.')
-    today, warning = datetime.now(UTC).date(), None
+    warning = None
     share = gap / 100 if gap and gap >= 1 else gap
     try:
         has_run = "common" not in ignore and list_runs(workspace.root)
         run = stored_run("latest", workspace) if has_run else None
-        findings = lint.lint(workspace, today, gap=share, run=run)
+        findings = lint.lint(workspace, today(), gap=share, run=run)
     except RunError as error:
         warning = f"Chance matches were not measured. {error}"
-        findings = lint.lint(workspace, today, gap=share)
+        findings = lint.lint(workspace, today(), gap=share)
     findings = [finding for finding in findings if finding.rule not in ignore]
     return Linted(findings, lint.power(workspace.questions), warning)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fetchbench.api.blocking import wait_for
-from fetchbench.authoring.editing import append_entries, key_file, update_entries
+from fetchbench.authoring.editing import append_questions, key_file, update_entries
 from fetchbench.authoring.formatting import render
 from fetchbench.authoring.importing.sheet import read_listed
 from fetchbench.authoring.passages import (
@@ -72,7 +72,7 @@ def add_question(
     question: str = "",
     facts: Sequence[str] = (),
     stale: Sequence[str] = (),
-    picks: Sequence[int] = (),
+    pick: Sequence[int] = (),
     id: str = "",
     class_: str = "general",
     to: Path | None = None,
@@ -86,9 +86,11 @@ def add_question(
     verified = _read_source(workspace, url, find)
     [reading] = verified.readings.values()
     passages = []
-    for text, pick in zip_longest(find, picks[: len(find)]):
+    for text, number in zip_longest(find, pick[: len(find)]):
         found = find_passages(text, reading.document, question)
-        passages.append(_picked(found, pick, f'"{text}"') if pick else prompts.passage(text, found))
+        passages.append(
+            _picked(found, number, f'"{text}"') if number else prompts.passage(text, found)
+        )
     question = question.strip() or prompts.question()
     id = id.strip() or new_id(question, {other.id for other in workspace.questions})
     for other in workspace.questions:
@@ -107,7 +109,7 @@ def add_question(
         stale=superseded,
     )
     entry = with_quote(entry, [reading], verified.checked_at)
-    if not (added := [entry] if dry_run else append_entries(path, [entry])):
+    if not (added := [entry] if dry_run else append_questions(path, [entry])):
         raise InputError("Another command has just added this question. Nothing was written.")
     warnings = [each.message for each in question_weaknesses(entry, verified.checked_at.date())]
     if other_passages(replace(entry, quote=entry.quote[len(set(passages)) :]), [reading.document]):

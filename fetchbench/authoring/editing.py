@@ -53,35 +53,36 @@ def key_file(workspace: Workspace, name: Path | None) -> Path:
     return path
 
 
-def append_entries(path: Path, entries: Sequence[Entry], comment: str = "") -> list[Entry]:
-    """Add entries of one kind to the end of a file, which is made if need be.
+def append_questions(
+    path: Path, questions: Sequence[Question], comment: str = ""
+) -> list[Question]:
+    """Add to the end of a key, which is made if need be, and return the questions as written.
 
-    Returns them as written. Another command may have added to the workspace since it was loaded,
-    so a question that is now there is dropped, and an id that is now taken gets a number.
+    Another command may have added to the workspace since it was loaded, so a question that is now
+    there is dropped, and an id that is now taken gets a number.
     """
-    if not entries:
+    if not questions:
         return []
-    kind = kind_of(entries[0])
     with locked(path):
         saved = read_saved(path) if path.exists() else SavedText()
         document, text = parse_toml(saved.text, path), saved.text
-        if document.keys() - {kind}:
+        if document.keys() - {"question"}:
             raise InputError(
-                f"{display_path(path)} holds something other than [[{kind}]] entries, so nothing "
+                f"{display_path(path)} holds something other than [[question]] entries, so nothing "
                 "was written. Name another file with -o."
             )
-        present = entry_tables(document, kind)
-        if not (added := _still_new(entries, [*present, *_tables_beside(path, kind)])):
+        present = entry_tables(document, "question")
+        if not (added := _still_new(questions, [*present, *_tables_beside(path)])):
             return []
-        tables = [as_table(entry) for entry in added]
+        tables = [as_table(question) for question in added]
         for table in tables:
-            _read_entry(path, kind, table)
-        if kind in document and not Layout(text, kind).blocks:
-            text = _with_headers(text, kind)
+            _read_entry(path, "question", table)
+        if document and not Layout(text, "question").blocks:
+            text = _with_headers(text)
         heading = "".join(f"# {printable(line)}\n" for line in comment.splitlines())
         parts = [text.rstrip("\n") + "\n" if text.strip() else "", heading]
         text = "\n".join([*filter(None, parts), *map(render, added)])
-        _save(path, saved, text, kind, [*present, *tables])
+        _save(path, saved, text, "question", [*present, *tables])
     return added
 
 
@@ -124,34 +125,33 @@ def _is_still(table: Table, seen: Question | TruthPage) -> bool:
     return not isinstance(now, list) and verified(now) == verified(seen)
 
 
-def _tables_beside(path: Path, kind: Kind) -> list[Table]:
-    """The entries of the workspace's other files, with which this one shares its ids."""
+def _tables_beside(path: Path) -> list[Table]:
+    """The questions of the workspace's other keys, with which this one shares its ids."""
     tables = []
-    for other in toml_files(path.parent) if path.parent.name in ("keys", "pages") else ():
-        if other != path:
-            with suppress(InputError):  # someone is half-way through editing it
-                tables += entry_tables(read_toml(other), kind)
+    for other in set(toml_files(path.parent)) - {path} if path.parent.name == "keys" else ():
+        with suppress(InputError):  # someone is half-way through editing it
+            tables += entry_tables(read_toml(other), "question")
     return tables
 
 
-def _still_new(entries: Sequence[Entry], present: Sequence[Table]) -> list[Entry]:
+def _still_new(questions: Sequence[Question], present: Sequence[Table]) -> list[Question]:
     taken = set(map(id_of, present))
     asked = {normalised(str(table.get("question"))) for table in present}
     new = []
-    for entry in entries:
-        if not (isinstance(entry, Question) and normalised(entry.question) in asked):
-            new.append(replace(entry, id=unused_id(entry.id, taken)))
+    for question in questions:
+        if normalised(question.question) not in asked:
+            new.append(replace(question, id=unused_id(question.id, taken)))
             taken.add(new[-1].id)
     return new
 
 
-def _with_headers(text: str, kind: Kind) -> str:
+def _with_headers(text: str) -> str:
     """Rewrite `question = [{…}]`, as TOML writers leave it, since no [[question]] may follow it."""
     document = tomlkit.parse(text)
-    inline = document.pop(kind)
+    inline = document.pop("question")
     if has_comment(inline.as_string()):
         return text  # they would be lost, so the edit is refused
-    return document.as_string() + (tomlkit.dumps({kind: inline.unwrap()}) if inline else "")
+    return document.as_string() + (tomlkit.dumps({"question": inline.unwrap()}) if inline else "")
 
 
 def _edit(

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fetchbench.authoring.editing import append_entries, update_entries
+from fetchbench.authoring.editing import append_questions, update_entries
 from fetchbench.config.files import replace_file
 from fetchbench.errors import InputError
-from fetchbench.model import Fact, Question, TruthPage
-from fetchbench.workspace.keys import load_pages, load_questions
+from fetchbench.model import Fact, Question
+from fetchbench.workspace.keys import load_questions
 
 NOON = datetime(2026, 11, 7, 12, tzinfo=UTC)
 KEY = """\
@@ -120,7 +120,9 @@ def test_edits_at_once_lose_nothing_and_repeat_nothing(tmp_path):
     paths = [tmp_path / "keys" / name for name in ("a.toml", "b.toml")]
 
     def add(n):
-        return append_entries(paths[n % 2], [Question(id="q", question=f"Q{n % 7}?", skip="draft")])
+        return append_questions(
+            paths[n % 2], [Question(id="q", question=f"Q{n % 7}?", skip="draft")]
+        )
 
     with ThreadPoolExecutor(8) as pool:
         added = [question for some in pool.map(add, range(8)) for question in some]
@@ -168,24 +170,23 @@ def test_links_and_permissions_survive(key):
 def test_appending_after_an_inline_list(key, inline):
     key.write_text(f"# Mine\nquestion = [{inline}]\n", encoding="utf-8")
     before, new = load_questions([key]), Question(id="b", question="R?", skip="draft")
-    append_entries(key, [new])
+    append_questions(key, [new])
     assert load_questions([key]) == (*before, new)
     assert key.read_text(encoding="utf-8").startswith("# Mine\n")
 
 
 def test_appending_makes_the_file(tmp_path):
-    path = tmp_path / "pages" / "new.toml"
-    page = TruthPage(id="p", url="https://a.example/", phrases=("one two",), checked=NOON, wait=2)
-    append_entries(path, [page], comment="Made today")
-    assert path.read_text(encoding="utf-8").startswith('# Made today\n\n[[page]]\nid = "p"\n')
-    assert load_pages([path]) == (page,)
+    path, new = tmp_path / "keys" / "new.toml", Question(id="b", question="R?", skip="draft")
+    append_questions(path, [new], comment="Made today")
+    assert path.read_text(encoding="utf-8").startswith('# Made today\n\n[[question]]\nid = "b"\n')
+    assert load_questions([path]) == (new,)
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.text(st.sampled_from("ab'\"\\\n\r\t\0\x7f#[]{}=é😀\u2028")))
 def test_any_text_reads_back(tmp_path_factory, middle):
     path, text = tmp_path_factory.mktemp("key") / "key.toml", f"<{middle}>"
-    append_entries(path, [Question(id="a", question=text, facts=(Fact((text,), near=(text,)),))])
+    append_questions(path, [Question(id="a", question=text, facts=(Fact((text,), near=(text,)),))])
     edit(path, "a", quote=[text, "and"])
     [read] = load_questions([path])
     assert (read.question, read.facts[0].near, read.quote) == (text, (text,), (text, "and"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetchbench.authoring.drafting.gate import Gate, Reason, Refusal
-from fetchbench.authoring.editing import append_entries, key_file, update_entries
+from fetchbench.authoring.editing import append_questions, key_file, update_entries
 from fetchbench.authoring.importing.rows import check_new_csv, save_csv
 from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.errors import InputError
@@ -114,6 +114,6 @@ class DraftingJob:
             if self.options.sheet:
                 save_csv(self.options.sheet, write_csv([*self.result.added, *added]))
             else:
-                added = append_entries(self._key, added)
+                added = append_questions(self._key, added)
         self.result.added += added
         self.result.updated += updated

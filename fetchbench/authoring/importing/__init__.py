@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from fetchbench.authoring.editing import append_entries
+from fetchbench.authoring.editing import append_questions
 from fetchbench.authoring.importing import sheet
 from fetchbench.authoring.importing.datasets import DATASETS, Unusable, is_encrypted, layout_of
 from fetchbench.authoring.importing.rows import SheetRow, column_name, encoding_note, read_rows
@@ -30,7 +30,7 @@ _DATASET_COLUMNS = {
 _Placed = list[tuple[str, Question]]  # each with its file and row
 
 
-class ImportOptions(Struct, frozen=True):
+class ImportOptions(Struct, frozen=True, kw_only=True):
     layout: str | None = None  # a key of DATASETS or "sheet"; by default told from the columns
     sheet: str | None = None
     columns: Sequence[str] = ()  # each as HEADING=FIELD. With no field, the column is left out
@@ -53,7 +53,7 @@ class Imported(Struct):
         return not (self.questions or self.skipped[_ALREADY_THERE])
 
     def append_to(self, path: Path) -> None:
-        added = append_entries(path, self.questions, "\n".join(self.provenance))
+        added = append_questions(path, self.questions, "\n".join(self.provenance))
         self.skipped += Counter({_ALREADY_THERE: len(self.questions) - len(added)})
         self.questions = added
 

@@ -1,7 +1,6 @@
 """`fetchbench key add`: one question, from a page and its answer."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,25 +20,14 @@ _PASSAGES_SHOWN = 8
 @click.argument("url")
 @click.option("--find", metavar="TEXT", multiple=True, required=True, help="Text to look for.")
 @click.option("-q", "--question", metavar="TEXT", default="", help="What providers will be asked.")
-@click.option("--fact", metavar="FACT", multiple=True, help="A fact, in place of those proposed.")
+@click.option("--fact", "facts", metavar="FACT", multiple=True, help="In place of those proposed.")
 @click.option("--stale", metavar="FACT", multiple=True, help="A superseded value.")
 @click.option("--pick", type=click.IntRange(1), metavar="N", multiple=True, help="Take passage N.")
-@click.option("--id", "id_", metavar="ID", default="", help="By default, made from the question.")
+@click.option("--id", metavar="ID", default="", help="By default, made from the question.")
 @click.option("--class", "class_", metavar="NAME", default="general", help="Such as price or docs.")
 @to_option
 @dry_run_option
-def add(
-    url: str,
-    find: tuple[str, ...],
-    question: str,
-    fact: tuple[str, ...],
-    stale: tuple[str, ...],
-    pick: tuple[int, ...],
-    id_: str,
-    class_: str,
-    to: Path | None,
-    dry_run: bool,
-) -> None:
+def add(url: str, find: tuple[str, ...], dry_run: bool, **options: Any) -> None:
     """Add a verified question, with its quote lifted from the page.
 
     On a terminal, it asks for what the options leave open. In a script it takes the passage most
@@ -52,20 +40,8 @@ def add(
     """
     from fetchbench.api.questions import Prompts, add_question
 
-    added = add_question(
-        context.workspace(),
-        url,
-        find,
-        Prompts(_choose_passage, _ask_question, _choose_facts),
-        question=question,
-        facts=fact,
-        stale=stale,
-        picks=pick,
-        id=id_,
-        class_=class_,
-        to=to,
-        dry_run=dry_run,
-    )
+    prompts = Prompts(_choose_passage, _ask_question, _choose_facts)
+    added = add_question(context.workspace(), url, find, prompts, dry_run=dry_run, **options)
     click.echo(inert(added.toml), nl=False)
     say(f"Verified, and {'would be ' if dry_run else ''}added to {display_path(added.file)}.")
     for warning in added.warnings:

@@ -23,9 +23,7 @@ _file = click.Path(dir_okay=False, path_type=Path)
 
 @click.command()
 @click.option("--site", metavar="URL", help="Lift questions from the pages under this address.")
-@click.option(
-    "--feed", "feeds", metavar="NAME", multiple=True, help="A feed or preset. Repeatable."
-)
+@click.option("--feed", "feeds", metavar="NAME", multiple=True, help="Feed or preset. Repeatable.")
 @click.option("--queries", metavar="FILE", type=_file, help="Find answers to these. Costs money.")
 @click.option("--limit", type=_count, metavar="N", help="Add at most N questions.")
 @click.option(

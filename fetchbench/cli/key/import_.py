@@ -35,7 +35,9 @@ _LAYOUTS = (
 @to_option
 @dry_run_option
 @context.json_option
-def import_(files: tuple[Path, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
+def import_(
+    files: tuple[Path, ...], to: Path | None, dry_run: bool, as_json: bool, **chosen: Any
+) -> None:
     """Add questions from CSV, TSV, xlsx or JSON Lines.
 
     Reads a sheet of your own, with columns such as question, source and facts, and the layouts of
@@ -47,10 +49,10 @@ def import_(files: tuple[Path, ...], dry_run: bool, as_json: bool, **options: An
       fetchbench key import questions.xlsx
       fetchbench key import simple_qa_test_set.csv --sample 200
     """
-    from fetchbench.api.keys import import_key
+    from fetchbench.api.keys import ImportOptions, import_key
 
-    paths = [*map(context.given_path, files)]
-    path, result = import_key(context.workspace(), paths, dry_run=dry_run, **options)
+    paths, options = [*map(context.given_path, files)], ImportOptions(**chosen)
+    path, result = import_key(context.workspace(), paths, options, to=to, dry_run=dry_run)
     for note in result.notes:
         say(note)
     count, drafts = len(result.questions), sum(bool(q.skip) for q in result.questions)
@@ -63,12 +65,11 @@ def import_(files: tuple[Path, ...], dry_run: bool, as_json: bool, **options: An
         click.echo(one_line(f"{verb} {share} to {display_path(path)}."))
         for reason, skipped in result.skipped.most_common():
             click.echo(f"{skipped:>6} skipped: {one_line(reason)}")
-        if drafts:
-            click.echo(
-                f"{drafts:>6} added with `skip` set, and left out of runs until it is removed"
-            )
-        if unsourced := sum(not (q.source or q.skip) for q in result.questions):
-            click.echo(
-                f"{unsourced:>6} added with no source, and graded only by `run --unverified`"
-            )
+        unsourced = sum(not (q.source or q.skip) for q in result.questions)
+        for number, how in (
+            (drafts, "with `skip` set, and left out of runs until it is removed"),
+            (unsourced, "with no source, and graded only by `run --unverified`"),
+        ):
+            if number:
+                click.echo(f"{number:>6} added {how}")
     context.fail_if(result.is_empty)

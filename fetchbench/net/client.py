@@ -189,6 +189,7 @@ class Client:
             if cookies is not None and "set-cookie" in attempt.headers:
                 cookies.extract_cookies(response)
             body = await read_body(response.aiter_raw(), attempt.headers, cap, text_only=text_only)
+        del response.stream  # which refers back to it, and would keep all this until a collection
         attempt.ended = response.extensions["network_stream"].arrived
         return body
 

@@ -19,7 +19,7 @@ _Format = Literal["html", "markdown", "pdf", "json", "xml", "text"]
 _GZIP = b"\x1f\x8b"
 _ZIP = b"PK\x03\x04"
 _LARGEST_UNZIPPED = 100 * 2**20
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_CONTROL = bytes(code for code in range(32) if chr(code) not in "\t\n\v\f\r\x1b")
 _JSON = re.compile(r'[\s\[]*+(?:\{\s*+["}]|(?<=[\[\s])(?:"[^"]*+"|-?[\d.]++)\s*+,\s*+["\d-])')
 _XML = re.compile(r"\s*+<(?:\?xml|rss\b|feed\b|urlset\b)")
 _HTML_TAG = re.compile(r"</(?:p|div|td|li|h[1-6]|title|body|span|a)>|<br\b", re.IGNORECASE)
@@ -112,7 +112,8 @@ def _media_type(content_type: str | None) -> str:
 
 
 def _is_binary(source: str) -> bool:
-    return len(_CONTROL.findall(source, 0, 2000)) > 2 + min(len(source), 2000) / 50
+    head = source[:2000].encode("latin-1", "replace")
+    return len(head) - len(head.translate(None, _CONTROL)) > 2 + len(head) / 50
 
 
 def _unzipped(body: bytes) -> bytes:

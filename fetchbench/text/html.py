@@ -25,7 +25,8 @@ _EMPTY_IN_XHTML = re.compile(r"<(?:iframe|script|style|textarea|title)(?:\s[^<>]
 # The marks are control characters, which no page shows.
 _BREAK, _STRIKE, _UNSTRIKE, _CENTS = "\0", "\1", "\2", "\3"
 BLOCK_MARK = _BREAK * 2
-_BREAKS = re.compile(b"\0\0\0++")
+_BREAKS = re.compile(rb"\0 *+\0[\0 ]*+")
+_TO_SPACES, _SPACES = bytes.maketrans(b"\t\n\r\f\v", b"     "), re.compile(b"  ++")
 _STRIKES = re.compile(f"[{_STRIKE}{_UNSTRIKE}]")
 _MARKED_CENTS = re.compile(rf"{_CENTS}(..)")
 _AROUND = dict.fromkeys(tags.BLOCKS - {"html"}, BLOCK_MARK) | dict.fromkeys(tags.BOXES, " ")
@@ -98,9 +99,9 @@ def unmarked(marked: str) -> str:
     """Marks become line breaks, and the source's own white space becomes single spaces."""
     if _CENTS in marked:
         marked = _MARKED_CENTS.sub(_cents, marked)
-    # As bytes, splitting is faster and spares the no-break spaces that group a number's digits.
-    spaced = b" ".join(marked.encode().split()).replace(b"\0 ", b"\0").replace(b" \0", b"\0")
-    return _BREAKS.sub(b"\0\0", spaced).replace(b"\0", b"\n").decode()
+    # Bytes are quicker, and spare the no-break spaces that group a number's digits.
+    lines = _BREAKS.sub(b"\0\0", marked.encode().translate(_TO_SPACES)).split(b"\0")
+    return _SPACES.sub(b" ", b"\n".join(map(bytes.strip, lines))).decode()
 
 
 def _open_shadow_roots(source: str) -> str:

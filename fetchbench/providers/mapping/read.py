@@ -18,7 +18,7 @@ from fetchbench.text.extract import decode, is_prose
 from fetchbench.text.tags import is_html_document
 from fetchbench.urls import is_web_url
 
-_ITEM_FIELDS = ("url", "title", "text")
+_ITEM_FIELDS = {name: f"fields.{name}" for name in ("url", "title", "text")}  # and their settings
 
 
 def read_mapped(spec: MappedSpec, exchange: Exchange) -> Reply:
@@ -148,12 +148,11 @@ def _result(spec: MappedSpec, item: Any, found: dict[str, bool]) -> Result:
         found.update({"fields.url": True, "fields.text": found.get("fields.text", False)})
         return Result(url=item.strip())
     texts: dict[str, Any] = {}
-    for name in _ITEM_FIELDS:
+    for name, setting in _ITEM_FIELDS.items():
         if path := getattr(spec.fields, name):
-            value = search(path, item)
-            present = value is not None or (isinstance(item, dict) and path in item)
-            found[f"fields.{name}"] = found.get(f"fields.{name}", False) or present
-            texts[name] = as_text(value)
+            texts[name] = as_text(value := search(path, item))
+            if not found.get(setting):
+                found[setting] = value is not None or (isinstance(item, dict) and path in item)
     if path := spec.fields.published:
         texts["published"] = as_text(search(path, item))
     return Result(url=texts.pop("url", "").strip(), **texts)

@@ -17,7 +17,7 @@ import httpx
 from httpcore import AsyncConnectionInterface as Connection
 
 from fetchbench.errors import InputError
-from fetchbench.net.streams import Backend, Turns
+from fetchbench.net.streams import Backend
 
 _KEPT_SECONDS = 3  # many servers close at 5, and sending just then would look like their fault
 _MOST_IDLE = 64  # well under macOS's default of 256 open files
@@ -64,7 +64,7 @@ class Connections(httpx.AsyncBaseTransport):
 
     def __init__(self) -> None:
         self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
-        self._turns = Turns()
+        self._backend = Backend()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
@@ -77,7 +77,7 @@ class Connections(httpx.AsyncBaseTransport):
             headers=request.headers.raw,
             content=_content_of(request),
         )
-        connection = await self._take(to) or self._open(to, outgoing.url.origin)
+        connection = await self._take(to) or await self._open(to, outgoing.url.origin)
         try:
             reply = await connection.handle_async_request(outgoing)
         except BaseException:
@@ -107,14 +107,20 @@ class Connections(httpx.AsyncBaseTransport):
         if len(self._idle) > _MOST_IDLE:
             await self._idle.pop(0)[1].aclose()
 
-    def _open(self, to: _Destination, origin: httpcore.Origin) -> Connection:
-        proxy = choose_proxy(to.scheme, to.netloc.decode())
-        return httpcore.AsyncConnectionPool(
-            ssl_context=self._tls if to.scheme == "https" else None,
-            proxy=self._through(proxy) if proxy else None,
-            keepalive_expiry=_KEPT_SECONDS,
-            network_backend=Backend(self._turns, "" if proxy else to.address),
-        ).create_connection(origin)
+    async def _open(self, to: _Destination, origin: httpcore.Origin) -> Connection:
+        tls = self._tls if to.scheme == "https" else None
+        if proxy := choose_proxy(to.scheme, to.netloc.decode()):
+            return httpcore.AsyncConnectionPool(
+                tls,
+                self._through(proxy),
+                keepalive_expiry=_KEPT_SECONDS,
+                network_backend=self._backend,
+            ).create_connection(origin)
+        host = origin.host.decode()
+        stream = await self._backend.connect_tcp(to.address or host, origin.port)
+        if tls:  # at a pinned address too, the certificate must bear the name
+            await stream.start_tls(tls, host)
+        return httpcore.AsyncHTTP11Connection(origin, stream, _KEPT_SECONDS)
 
     def _through(self, written: str) -> httpcore.Proxy:
         try:
@@ -133,10 +139,11 @@ class Connections(httpx.AsyncBaseTransport):
     def _tls(self) -> ssl.SSLContext:
         variable = next(filter(os.environ.get, _CA_VARIABLES), None)
         try:
-            if variable:
-                return ssl.create_default_context(cafile=os.environ[variable])
-            return httpx.create_ssl_context()
+            tls = ssl.create_default_context(cafile=os.environ[variable]) if variable else None
         except OSError:
             raise InputError(
                 f"{variable} does not name a readable file of certificates. Mend or unset it."
             ) from None
+        tls = tls or httpx.create_ssl_context()
+        tls.set_alpn_protocols(["http/1.1"])
+        return tls

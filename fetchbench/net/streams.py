@@ -19,7 +19,7 @@ _HEAD_START = 0.25  # seconds that each of a host's addresses has before the nex
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
 
-class Turns:
+class _Turns:
     """Wakes one reader to each turn of the event loop, which looks at the network between them.
 
     Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
@@ -40,15 +40,13 @@ class Turns:
 
 
 class Backend(httpcore.AsyncNetworkBackend):
-    """With `address`, it connects there. The Host header and the certificate keep the name."""
-
-    def __init__(self, turns: Turns, address: str = "") -> None:
-        self._new_stream, self._address = partial(_TimedStream, turns), address
+    def __init__(self) -> None:
+        self._new_stream = partial(_TimedStream, _Turns())
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
         try:
             _transport, stream = await asyncio.get_running_loop().create_connection(
-                self._new_stream, self._address or host, port, happy_eyeballs_delay=_HEAD_START
+                self._new_stream, host, port, happy_eyeballs_delay=_HEAD_START
             )
         except OSError as error:  # whose own words hold the address, which may be a secret
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
@@ -59,7 +57,7 @@ class Backend(httpcore.AsyncNetworkBackend):
 class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     _transport: Any
 
-    def __init__(self, turns: Turns) -> None:
+    def __init__(self, turns: _Turns) -> None:
         self._turns, self._woken = turns, asyncio.Event()
         self._unread: deque[tuple[float, bytes | Exception]] = deque()
         self.arrived = 0.0  # by `time.perf_counter`, of what was last read

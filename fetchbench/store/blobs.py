@@ -6,7 +6,7 @@ import math
 import os
 import re
 import sys
-import threading
+from io import FileIO
 from pathlib import Path
 
 from fetchbench.errors import RunError
@@ -20,10 +20,26 @@ else:
 # Shorter text stands in the record itself, where it is easier to read and cheaper to keep.
 _LONGEST_INLINE = 1024
 _DISK_BLOCK = 4096  # a smaller file would take no less room compressed
-_LEVEL = 1  # the usual level takes half as long again, to save a twentieth
+# The quickest that still shrinks text. The usual settings take twice as long, to save a tenth.
+_QUICKLY: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.hash_log: 12,
+}
 LARGEST_FILE = 512 * 2**20
 COMPRESSED = ".zst"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
+
+
+def write_all(file: FileIO, data: bytes) -> None:
+    """A file with no buffer may take only a part at a time."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
+def _in_place(path: str, flags: int) -> int:
+    """A name stands for one content, so writing over a whole or a torn file can only mend it."""
+    return os.open(path, flags & ~os.O_TRUNC, 0o666)
 
 
 class Blob:
@@ -117,13 +133,11 @@ class BlobFolder:
     def _write(self, data: bytes) -> str:
         suffix = ""
         if self._compress and _DISK_BLOCK < len(data) <= LARGEST_FILE:
-            data, suffix = zstd.compress(data, _LEVEL), COMPRESSED
+            data, suffix = zstd.compress(data, options=_QUICKLY), COMPRESSED
         name = hashlib.sha256(data).hexdigest() + suffix
         if name not in self.names:
-            partial = f"{self._prefix}{threading.get_ident()}.partial"
-            with open(partial, "wb") as file:  # noqa: PTH123
-                file.write(data)
-            os.replace(partial, self._prefix + name)  # noqa: PTH105
+            with open(self._prefix + name, "wb", buffering=0, opener=_in_place) as file:
+                write_all(file, data)
             self.names[name] = True
         return name
 

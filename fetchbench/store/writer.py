@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from fetchbench.config.files import replacing
 from fetchbench.errors import RunError
 from fetchbench.store import SNAPSHOTS
-from fetchbench.store.blobs import Blob
+from fetchbench.store.blobs import Blob, write_all
 from fetchbench.store.failures import writing
 from fetchbench.store.records import AnyRecord, Call, Manifest, Page
 from fetchbench.store.run import BLOBS, MANIFEST, RECORDS, Run, keep_line_ends
@@ -73,15 +73,12 @@ class RunWriter:
         journal = self.run.journal
         try:
             with writing(self._folder, self._remedy):
-                line = memoryview(journal.line_for(record))
-                end = journal.size + len(line)
-                while line:
-                    line = line[self._file.write(line) :]
+                write_all(self._file, line := journal.line_for(record))
         except RunError as failure:
             self._failure = failure
             raise
         self.run.apply(record, journal.size)
-        journal.size = end
+        journal.size += len(line)
 
     async def write(self, record: AnyRecord) -> None:
         """Append without holding up the calls that are being timed."""

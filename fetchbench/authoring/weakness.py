@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -139,6 +140,7 @@ def page_weaknesses(page: TruthPage) -> Iterator[Weakness]:
             yield Weakness("duplicate", "phrases", f'"{phrase}" is listed twice. Remove one.')
 
 
+@lru_cache(maxsize=8)  # asked once for each fact
 def _url_words(url: str) -> str:
     parts = urlsplit(url)
     path = re.sub(r"\.[a-z]{2,4}$", "", unquote(parts.path))

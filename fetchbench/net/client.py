@@ -65,9 +65,9 @@ class _Attempt:
         self.sent: float | None = None
         self.ended: float | None = None
 
-    def start_clock(self) -> None:
+    def start_clock(self, sent: float) -> None:
         """Once the request is written: after any queue, DNS, TCP, TLS and a proxy's tunnel."""
-        self.sent = time.perf_counter()
+        self.sent = sent
 
     def as_exchange(
         self, error: WireError | None = None, detail: str = "", body: bytes | None = None
@@ -181,7 +181,7 @@ class Client:
             headers=[(name.encode(), value.encode()) for name, value in headers.values()],
             content=request.body,
             cookies=cookies,
-            extensions={"on_sending": attempt.start_clock, "attempt": attempt, "address": address},
+            extensions={"on_sent": attempt.start_clock, "attempt": attempt, "address": address},
         )
         # With no header of its own, httpx makes one of a login in the URL.
         auth = httpx.Auth() if "authorization" in headers else None

@@ -53,14 +53,8 @@ class _Body(httpx.AsyncByteStream):
         await self._release()
 
 
-async def _content_of(request: httpx.Request) -> AsyncIterator[bytes]:
-    request.extensions["on_sending"]()  # httpcore asks for it as soon as the headers are out
-    if request.content:
-        yield request.content
-
-
 class Connections(httpx.AsyncBaseTransport):
-    """A request has two extensions: `address` may pin its host to an IP; `on_sending` is called."""
+    """Of a request's extensions, `address` pins its host to an IP, and `on_sent` is told when."""
 
     def __init__(self) -> None:
         self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
@@ -75,7 +69,7 @@ class Connections(httpx.AsyncBaseTransport):
                 scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
             ),
             headers=request.headers.raw,
-            content=_content_of(request),
+            content=self._content_of(request),
         )
         connection = await self._take(to) or await self._open(to, outgoing.url.origin)
         try:
@@ -92,13 +86,18 @@ class Connections(httpx.AsyncBaseTransport):
         while self._idle:
             await self._idle.pop()[1].aclose()
 
+    async def _content_of(self, request: httpx.Request) -> AsyncIterator[bytes]:
+        """httpcore asks for it as soon as it has written the request's own headers."""
+        request.extensions["on_sent"](self._backend.last_write)
+        if request.content:
+            yield request.content
+
     async def _take(self, to: _Destination) -> Connection | None:
-        for place in reversed(range(len(self._idle))):
-            if self._idle[place][0] == to:
-                _, connection = self._idle.pop(place)
-                if not connection.has_expired():
-                    return connection
-                await connection.aclose()
+        while latest := next((each for each in reversed(self._idle) if each[0] == to), None):
+            self._idle.remove(latest)
+            if not (connection := latest[1]).has_expired():
+                return connection
+            await connection.aclose()
         return None
 
     async def _put_back(self, to: _Destination, connection: Connection) -> None:

@@ -1,6 +1,7 @@
-"""httpcore's network backend on asyncio's own transports, which notes when each reply arrived.
+"""httpcore's network backend on asyncio's own transports, noting when bytes leave and arrive.
 
-It takes less CPU than the default. It keeps no timeouts, as a request has one deadline for all.
+Latency is read from these stamps, so it leaves out the time for which a reply waits its turn.
+There are no timeouts here, as a request has one deadline for all.
 """
 
 import asyncio
@@ -19,16 +20,26 @@ _HEAD_START = 0.25  # seconds that each of a host's addresses has before the nex
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
 
-class _Turns:
-    """Wakes one reader to each turn of the event loop, which looks at the network between them.
-
-    Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
-    """
-
+class Backend(httpcore.AsyncNetworkBackend):
     def __init__(self) -> None:
+        self.last_write = 0.0  # by `time.perf_counter`, to any of its streams
         self._due: deque[asyncio.Event] = deque()
 
-    def wake(self, reader: asyncio.Event) -> None:
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
+        try:
+            _transport, stream = await asyncio.get_running_loop().create_connection(
+                partial(_TimedStream, self), host, port, happy_eyeballs_delay=_HEAD_START
+            )
+        except OSError as error:  # whose own words hold the address, which may be a secret
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise httpcore.ConnectError(cause or "none of its addresses answered") from None
+        return stream
+
+    def wake_in_turn(self, reader: asyncio.Event) -> None:
+        """One reader to each turn of the event loop, which looks at the network between them.
+
+        Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
+        """
         self._due.append(reader)
         if len(self._due) == 1:
             asyncio.get_running_loop().call_soon(self._wake_next)
@@ -39,26 +50,11 @@ class _Turns:
             asyncio.get_running_loop().call_soon(self._wake_next)
 
 
-class Backend(httpcore.AsyncNetworkBackend):
-    def __init__(self) -> None:
-        self._new_stream = partial(_TimedStream, _Turns())
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
-        try:
-            _transport, stream = await asyncio.get_running_loop().create_connection(
-                self._new_stream, host, port, happy_eyeballs_delay=_HEAD_START
-            )
-        except OSError as error:  # whose own words hold the address, which may be a secret
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise httpcore.ConnectError(cause or "none of its addresses answered") from None
-        return stream
-
-
 class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     _transport: Any
 
-    def __init__(self, turns: _Turns) -> None:
-        self._turns, self._woken = turns, asyncio.Event()
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._woken = backend, asyncio.Event()
         self._unread: deque[tuple[float, bytes | Exception]] = deque()
         self.arrived = 0.0  # by `time.perf_counter`, of what was last read
 
@@ -76,7 +72,7 @@ class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     def _keep(self, chunk: bytes | Exception) -> None:
         self._unread.append((time.perf_counter(), chunk))
         if len(self._unread) == 1:
-            self._turns.wake(self._woken)
+            self._backend.wake_in_turn(self._woken)
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while not self._unread:
@@ -90,6 +86,7 @@ class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
         return chunk
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._backend.last_write = time.perf_counter()
         if not self._transport.is_closing():  # if it is, the next read says why
             self._transport.write(buffer)
 

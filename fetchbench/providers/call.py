@@ -52,11 +52,13 @@ class Task(Struct, frozen=True, kw_only=True):
 class Wire:
     """One attempt at a call. It keeps each exchange, so none is lost when the deadline falls."""
 
-    def __init__(self, client: Client, deadline: float, max_bytes: int) -> None:
+    def __init__(
+        self, client: Client, deadline: float, max_bytes: int, slot: Slot = nullcontext
+    ) -> None:
         self.deadline = deadline  # on the event loop's clock
         self.max_bytes = max_bytes
         self.exchanges: list[Exchange] = []
-        self.slot: Slot = nullcontext  # see `Provider.many_requests`
+        self.slot = slot  # see `Provider.many_requests`
         self._client = client
 
     async def send(self, request: Request) -> Exchange:

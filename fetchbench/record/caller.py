@@ -111,10 +111,7 @@ class Caller:
             except NotReady as error:
                 return self._read([_note("setup", str(error))])
             began, pauses = time.monotonic(), self._pages.heartbeat.pauses()
-            async with self._wire() as wire:
-                wire.slot = for_each_request
-                await self._provider.call(task, wire)
-        exchanges = wire.exchanges
+            exchanges = await self._send(task, for_each_request)
         if self._pages.heartbeat.pauses() > pauses and not self._spec.supplied:
             exchanges = [replace(exchange, paused=True) for exchange in exchanges]
         if exchanges and failures.may_be_ours(self._spec, exchanges[-1]):
@@ -129,21 +126,21 @@ class Caller:
             return self.as_failed_page(answer)
         return answer
 
-    @asynccontextmanager
-    async def _wire(self) -> AsyncIterator[Wire]:
+    async def _send(self, task: Task, slot: Slot) -> list[Exchange]:
         settings = self._workspace.settings.run
         seconds = settings.timeout_of(self._spec)
         deadline = asyncio.get_running_loop().time() + seconds
-        wire = Wire(self._pages.client, deadline, settings.max_reply_bytes)
+        wire = Wire(self._pages.client, deadline, settings.max_reply_bytes, slot)
         cut_off = None if self._provider.keeps_deadline else deadline + _GRACE
         try:
             async with asyncio.timeout_at(cut_off):
-                yield wire
+                await self._provider.call(task, wire)
         except TimeoutError:
             unspent = max(0.0, seconds * 1000 - sum(e.latency_ms for e in wire.exchanges))
             wire.exchanges.append(_note("timeout", "timeout", unspent))
         except NotReady as error:
             wire.exchanges.append(_note("setup", str(error)))
+        return wire.exchanges
 
     async def _excused(self, last: Exchange) -> Exchange:
         if last.paused:

@@ -26,9 +26,9 @@ class Spellings:
 
 def replace_all(data: bytes, secrets: Sequence[Spellings]) -> bytes:
     """In one pass, longest first, so that a short value is not found inside a longer one."""
-    present = sorted((s for s in secrets if s.may_be_in(data)), key=lambda s: -s.length)
-    if not present:
+    if not (present := [secret for secret in secrets if secret.may_be_in(data)]):
         return data
+    present.sort(key=lambda secret: -secret.length)
     pattern = b"|".join(b"(%b)" % secret.pattern for secret in present)
     return re.sub(pattern, lambda found: present[(found.lastindex or 1) - 1].placeholder, data)
 

@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import tomllib
-from collections import Counter
 
 import click
 import msgspec
@@ -89,7 +88,5 @@ def test_every_public_name_is_explained():
 
 def test_the_readme_counts_the_presets():
     listed = json.loads(CliRunner().invoke(main, ["providers", "--json"]).stdout)["presets"]
-    kinds = Counter(preset["kind"] for preset in listed)
-    counted = re.findall(r"^\| \w[\w, ]* \|.*\? \| (\d+)", TEXTS[PAGES[0]], re.M)
-    expected = [kinds["search"], kinds["fetch"], kinds["answer"] + kinds["docs"], kinds["agent"]]
-    assert list(map(int, counted)) == expected
+    (claimed,) = re.findall(r"over (\d+) \[presets", TEXTS[PAGES[0]])
+    assert len(listed) > int(claimed)

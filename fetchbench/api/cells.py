@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from fetchbench.boards.facts import facts_of
-from fetchbench.boards.marks import Mark, Span
+from fetchbench.boards.marks import Mark, ResultSpan
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.providers.read import reply_of
 from fetchbench.report.excerpts import title_of
@@ -67,7 +67,7 @@ def _cell(run: Run, row: Row, item: Item, mark: Mark[Any]) -> GradedCell:
     facts = [str(fact) for fact in facts_of(item)]
     reply = reply_of(mark.call, run.providers)
 
-    def located(fact: str, where: Literal["reply", "page"], span: Span) -> FactSpan:
+    def located(fact: str, where: Literal["reply", "page"], span: ResultSpan) -> FactSpan:
         if where == "reply":
             text = reply.results[span.result].graded_text
         else:

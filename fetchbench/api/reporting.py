@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fetchbench.analysis.history import History, history_of, totals_of
-from fetchbench.api.arguments import PathName, as_flag, as_list, as_path, as_paths
+from fetchbench.api.arguments import PathName, as_flag, as_list, as_path, as_paths, checked
 from fetchbench.api.over_time import load_history
 from fetchbench.api.results import GradedRun, age_warning, as_graded
 from fetchbench.config.files import check_output, replacing
@@ -42,7 +42,7 @@ def write_report(
     named = None if path is None else as_path(path, "path")
     if named:
         _check_target(named, graded)
-    format = format or format_for(named)
+    format = checked(format, str | None, "format", "the name of a format") or format_for(named)
     pieces = report_text(graded, format, public=public, providers=providers, history=history)
     # Not in the run's folder, which may be a stranger's. Its id was checked when it was opened.
     target = named or graded.root / "reports" / f"{graded.id}{'-public' if public else ''}.{format}"

@@ -31,11 +31,6 @@ from fetchbench.workspace.keys import Table, without_logins
 from fetchbench.workspace.presets import apply_preset, preset_names
 from fetchbench.workspace.settings import RunSettings, load_spec
 
-_RISKS = {
-    "command": "it runs a command",
-    "function": "it runs a Python function",
-    **dict.fromkeys(("folders", "transcripts", "recorded"), "it reads files on this machine"),
-}
 _SET_BY_THE_LOADER = ("route", "changed", "unset")
 _CHOICE = ("use", "profile")
 _ORIGIN = re.compile(r"https://[^/?#]+")
@@ -120,10 +115,10 @@ def _as_written(name: str, spec: Spec) -> Table:
 
 def _risk(name: str, written: Table) -> str | None:
     try:
-        loaded = _plain(load_spec(name, written, Secrets({}), "its settings"))
+        spec = load_spec(name, written, Secrets({}), "its settings")
     except InputError as error:
         return error.problems[0].rstrip(".")
-    if risk := next((risk for setting, risk in _RISKS.items() if loaded.get(setting)), None):
+    if risk := next((risk for setting, risk in spec.RISKS.items() if getattr(spec, setting)), None):
         return risk
     whole = apply_preset(name, written, name)
     if not (variables := variables_of(whole)):

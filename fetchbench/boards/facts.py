@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import inf
 
-from fetchbench.boards.marks import Found, Span
+from fetchbench.boards.marks import Found, ResultSpan
 from fetchbench.match import Haystack, find_lenient
 from fetchbench.model import Fact, Question
 from fetchbench.providers.citations import index_spans, url_spans
@@ -39,10 +39,10 @@ def find_facts(facts: Iterable[Fact], haystacks: Sequence[Haystack]) -> Found:
     return tuple(_first(fact, haystacks) for fact in facts)
 
 
-def _first(fact: Fact, haystacks: Sequence[Haystack]) -> Span | None:
+def _first(fact: Fact, haystacks: Sequence[Haystack]) -> ResultSpan | None:
     for rank, haystack in enumerate(haystacks):
         if match := haystack.find(fact):
-            return Span(rank, match.start, match.end)
+            return ResultSpan(rank, match.start, match.end)
     return None
 
 
@@ -64,13 +64,13 @@ def find_in_answer(
         in_url = any(left < end and start < right for left, right in urls)
         return not in_url or _AN_ADDRESS.search(answer.text[start:end]) is not None
 
-    def first(fact: Fact) -> Span | None:
+    def first(fact: Fact) -> ResultSpan | None:
         every = (
             answer.find_all(fact)
             if lenient_for is None
             else find_lenient(fact, answer, lenient_for)
         )
-        return next((Span(0, m.start, m.end) for m in every if counts(m.start, m.end)), None)
+        return next((ResultSpan(0, m.start, m.end) for m in every if counts(m.start, m.end)), None)
 
     return tuple(map(first, facts))
 
@@ -109,12 +109,12 @@ class PageTexts:
 
     def find(self, facts: tuple[Fact, ...], urls: Sequence[str]) -> Found:
         """Each fact's match on the first of these pages that has it."""
-        found: list[Span | None] = [None] * len(facts)
+        found: list[ResultSpan | None] = [None] * len(facts)
         for rank, url in enumerate(urls):
             if all(found):
                 break
             for number, span in enumerate(self._found(url, facts)):
-                found[number] = found[number] or (span and Span(rank, span.start, span.end))
+                found[number] = found[number] or (span and ResultSpan(rank, span.start, span.end))
         return tuple(found)
 
     def _find_on(self, url: str, facts: tuple[Fact, ...]) -> Found:

@@ -14,7 +14,7 @@ E = TypeVar("E")  # a board's own evidence
 Scores = dict[str, float | None]
 
 
-class Span(Struct, frozen=True):
+class ResultSpan(Struct, frozen=True):
     """Where a fact stands: in the graded text of a result, or in the text of its page."""
 
     result: int  # from 0
@@ -22,7 +22,7 @@ class Span(Struct, frozen=True):
     end: int
 
 
-Found = tuple[Span | None, ...]  # for each fact or phrase
+Found = tuple[ResultSpan | None, ...]  # for each fact or phrase
 
 
 class Mark(Struct, Generic[E], frozen=True, kw_only=True):

@@ -51,6 +51,9 @@ def url_problems(settings: Mapping[str, object]) -> Iterator[str]:
             yield f'"{name}" must begin with http:// or https://, and a valid host.'
 
 
+RUNS_A_COMMAND, READS_FILES = "it runs a command", "it reads files on this machine"
+
+
 class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="route"):
     """docs/settings.md explains each field."""
 
@@ -65,6 +68,8 @@ class Spec(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="rou
     SENT: ClassVar[tuple[str, ...]] = ()
     # These shape what is sent too, but hold no secret, and so are stored with variables filled in.
     SENT_OPENLY: ClassVar[tuple[str, ...]] = ()
+    # The settings that reach into this machine, and how. From a stranger's run they are not used.
+    RISKS: ClassVar[Mapping[str, str]] = {}
 
     # Its replies were recorded elsewhere, so that we neither send nor time a call.
     supplied: ClassVar[bool] = False

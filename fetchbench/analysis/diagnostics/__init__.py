@@ -26,7 +26,7 @@ from fetchbench.analysis.diagnostics.slices import (
 from fetchbench.analysis.diagnostics.suspects import suspect_keys
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Board, Case, Score
-from fetchbench.boards.facts import addresses_of, all_within, facts_of, share
+from fetchbench.boards.facts import PageTexts, addresses_of, all_within, facts_of, share
 from fetchbench.boards.marks import mean
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Question
@@ -96,7 +96,7 @@ def _board(card: Scorecard, name: str, rows: Sequence[Row]) -> BoardFindings:
 
 
 def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item]]) -> RowFindings:
-    board = BOARDS[row.board]
+    board, pages = BOARDS[row.board], PageTexts(run)
     misses: dict[str, str] = {}
     by_chance: list[float] = []
     stale: dict[str, list[bool]] = {}
@@ -105,7 +105,7 @@ def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item
         causes = Counter[str]()
         can_be_stale = isinstance(cell.item, Question) and cell.item.stale
         for mark in cell.marks:
-            case = Case(run, cell.item, mark.call)
+            case = Case(run, cell.item, mark.call, pages)
             if mark.is_miss:
                 causes[board.cause_of(case, mark)] += 1
             if can_be_stale and mark.answered and mark.has_text:

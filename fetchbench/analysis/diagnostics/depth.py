@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from fetchbench.boards.board import Case
-from fetchbench.boards.marks import Mark, Span, mean
+from fetchbench.boards.marks import Mark, ResultSpan, mean
 from fetchbench.boards.search import Ranking, found_at_any_rank
 from fetchbench.match import Haystack
 from fetchbench.model import Fact
@@ -41,7 +41,7 @@ def depth_of(case: Case, mark: Mark[Ranking]) -> Depth:
     )
 
 
-def _smallest_budget(case: Case, mark: Mark[Ranking], fact: Fact, span: Span) -> int | None:
+def _smallest_budget(case: Case, mark: Mark[Ranking], fact: Fact, span: ResultSpan) -> int | None:
     """The budget is spent in rank order. A fact counts once all of it is inside the cut."""
     if mark.context_chars <= BUDGETS[0]:
         return BUDGETS[0]

@@ -8,7 +8,15 @@ from msgspec import Meta, Struct
 
 from fetchbench.errors import InputError
 from fetchbench.providers.agent.apis import API_NAMES, model_api
-from fetchbench.providers.spec import PLACEHOLDER, Count, Spec, is_filled_in, url_problems
+from fetchbench.providers.spec import (
+    PLACEHOLDER,
+    READS_FILES,
+    RUNS_A_COMMAND,
+    Count,
+    Spec,
+    is_filled_in,
+    url_problems,
+)
 from fetchbench.wording import did_you_mean
 
 if TYPE_CHECKING:
@@ -190,6 +198,7 @@ class TranscribedSpec(LaneSpec, frozen=True, kw_only=True):
 class CommandLaneSpec(TranscribedSpec, frozen=True, kw_only=True, tag="command-lane"):
     """An agent's own program, which is given the prompt on stdin."""
 
+    RISKS: ClassVar = {"command": RUNS_A_COMMAND}
     CALL: ClassVar = "transcripts.call:CommandLane"
     SENT: ClassVar = ("command", "program", "model", "env", "mcp_servers")
     SENT_OPENLY: ClassVar = ("budget", "prompt")
@@ -223,6 +232,7 @@ class ImportedLaneSpec(TranscribedSpec, frozen=True, kw_only=True, tag="transcri
     """Rollouts that were recorded elsewhere, a file to each."""
 
     CHOSEN_BY: ClassVar = ("transcripts",)
+    RISKS: ClassVar = {"transcripts": READS_FILES}
     CALL: ClassVar = "transcripts.call:ImportedLane"
     SENT: ClassVar = ("transcripts",)
     supplied: ClassVar = True

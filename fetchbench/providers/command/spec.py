@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import ClassVar
 
 from fetchbench.providers.mapping.spec import MappedSpec
-from fetchbench.providers.spec import is_filled_in
+from fetchbench.providers.spec import RUNS_A_COMMAND, is_filled_in
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
 _WINDOWS_SHELLS = ("cmd", "powershell", "pwsh")
@@ -30,6 +30,7 @@ class ToolSpec(MappedSpec, frozen=True, kw_only=True):
 
 class CommandSpec(ToolSpec, frozen=True, kw_only=True, tag="command"):
     CHOSEN_BY: ClassVar = ("command",)
+    RISKS: ClassVar = {"command": RUNS_A_COMMAND}
     CALL: ClassVar = "call:CommandProvider"
     READ: ClassVar = "read:read_command"
     SENT: ClassVar = ("command", "stdin", "env")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 from fetchbench.providers.mapping.spec import Fields, MappedSpec
-from fetchbench.providers.spec import Count, Spec
+from fetchbench.providers.spec import READS_FILES, Count, Spec
 
 
 class ReaderSpec(Spec, frozen=True, kw_only=True, tag="reader"):
@@ -20,6 +20,7 @@ class ReaderSpec(Spec, frozen=True, kw_only=True, tag="reader"):
 
 class IndexSpec(MappedSpec, frozen=True, kw_only=True, tag="index"):
     CHOSEN_BY: ClassVar = ("folders",)
+    RISKS: ClassVar = {"folders": READS_FILES}
     CALL: ClassVar = "call:IndexProvider"
     READ: ClassVar = "read:read_results"
     SENT: ClassVar = ("folders", "search_in", "snippet_chars")

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from fetchbench.providers.command.spec import ToolSpec, program_problems
-from fetchbench.providers.spec import Count, is_filled_in, url_problems
+from fetchbench.providers.spec import RUNS_A_COMMAND, Count, is_filled_in, url_problems
 
 
 class McpSpec(ToolSpec, frozen=True, kw_only=True, tag="mcp"):
     CHOSEN_BY: ClassVar = ("tool", "arguments")
+    RISKS: ClassVar = {"command": RUNS_A_COMMAND}
     CALL: ClassVar = "call:McpProvider"
     READ: ClassVar = "read:read_mcp"
     SENT: ClassVar = ("tool", "arguments", "command", "env", "url", "base_url", "headers")

@@ -9,6 +9,7 @@ from fetchbench.providers.mapping.spec import RESULT_FIELDS, DirectSpec
 
 class FunctionSpec(DirectSpec, frozen=True, kw_only=True, tag="function"):
     CHOSEN_BY: ClassVar = ("function",)
+    RISKS: ClassVar = {"function": "it runs a Python function"}
     CALL: ClassVar = "call:PythonProvider"
     READ: ClassVar = "read:read_returned"
     SENT_OPENLY: ClassVar = ("function",)

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, force_setattr
 
 from fetchbench.providers.mapping.spec import RESULT_FIELDS, DirectSpec, Fields
+from fetchbench.providers.spec import READS_FILES
 
 
 class LoggedFields(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -20,6 +21,7 @@ class LoggedFields(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class RecordedSpec(DirectSpec, frozen=True, kw_only=True, tag="recorded"):
     CHOSEN_BY: ClassVar = ("recorded",)
+    RISKS: ClassVar = {"recorded": READS_FILES}
     CALL: ClassVar = "call:RecordedProvider"
     READ: ClassVar = "read:read_row"
     SENT_OPENLY: ClassVar = ("recorded",)

@@ -10,7 +10,7 @@ from fetchbench.boards import BOARDS
 from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
-from fetchbench.boards.marks import Mark, Span
+from fetchbench.boards.marks import Mark, ResultSpan
 from fetchbench.grade.scorecard import Dropped, Row
 from fetchbench.match.misses import nearest_miss
 from fetchbench.match.pattern import DIFFERS
@@ -143,13 +143,13 @@ def _print_nearest(
     ]
     if misses:
         rank, miss = min(misses, key=lambda each: each[1].reason == DIFFERS)
-        span = Span(rank, miss.place.start, miss.place.end)
+        span = ResultSpan(rank, miss.place.start, miss.place.end)
         lead = Text(f"nearest{f', in result {rank + 1}' if ranked else ''}: ", "dim")
         console.print(indented(lead + _in_context(results[rank].graded_text, span, "yellow"), 9))
         console.print(indented(f"refused: {miss.reason}", 9, "dim"))
 
 
-def _in_context(text: str, span: Span, colour: str = "green") -> Text:
+def _in_context(text: str, span: ResultSpan, colour: str = "green") -> Text:
     """The match is bracketed as well as coloured, for output that has no colour."""
     before, match, after = excerpt(text, span.start, span.end)
     return shown(before.lstrip()) + shown(f"«{match}»", f"bold {colour}") + shown(after.rstrip())

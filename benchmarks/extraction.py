@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import correlation, mean
 from typing import NamedTuple
 
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 from fetchbench.text.quality import measure_reply, outline_of
 
 ROOT = Path(__file__).parents[1]

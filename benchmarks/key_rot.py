@@ -18,9 +18,9 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Document, Fact, Question, Reading
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 
 # The cases that were known to go wrong before the split, and so belong to the tuning part.
 KNOWN = {"g143", "g116", "d66", "g131", "d65", "g102", "g115", "g117", "g146"}

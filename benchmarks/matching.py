@@ -16,7 +16,7 @@ import html2text
 
 from fetchbench.match import Haystack
 from fetchbench.model import Fact
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 
 WORDINGS = ("$12.50", "14 business days", "max_batch_size")
 FACTS = [Fact((wording,)) for wording in WORDINGS]

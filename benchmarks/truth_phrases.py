@@ -14,7 +14,7 @@ import trafilatura
 
 from fetchbench import find_fact
 from fetchbench.authoring.truth.phrases import propose_phrases
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 
 SAVED_PAGES = Path(__file__).parents[2] / "shared" / "data" / "real-pages" / "pages"
 CONVERTERS = {

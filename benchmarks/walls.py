@@ -14,7 +14,7 @@ from statistics import mean
 
 import markdownify
 
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 from fetchbench.text.walls import recognise_wall
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

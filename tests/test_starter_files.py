@@ -6,10 +6,9 @@ from functools import cache
 
 import pytest
 
-from fetchbench.match import Haystack
-from fetchbench.match.verdict import judge
+from fetchbench.match import Haystack, judge
 from fetchbench.model import Reading
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.workspace.keys import load_pages, load_questions
 from tests.debian import needs_debian_docs, packaged
 from tests.material import ROOT

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fetchbench.errors import InputError, RunError
 from fetchbench.net.browser import INSTALL_HINT, find_browser
-from fetchbench.practice.site import hosts
+from fetchbench.practice import hosts
 from fetchbench.record.planning import PRACTICE_MARK
 from fetchbench.text.pool import child_process
 from fetchbench.workspace import Workspace, load_workspace

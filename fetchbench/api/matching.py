@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from fetchbench.errors import InputError
-from fetchbench.match import Haystack, Match, find_lenient, regex_error
-from fetchbench.match.misses import Miss, nearest_miss
+from fetchbench.match import Haystack, Match, Miss, find_lenient, nearest_miss, regex_error
 from fetchbench.model import Fact
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 
 
 class FactSearch(NamedTuple):

@@ -22,7 +22,7 @@ from fetchbench.authoring.upkeep import Proposal, propose
 from fetchbench.authoring.weakness import question_weaknesses
 from fetchbench.authoring.words import new_id, normalised, require_ids
 from fetchbench.errors import InputError
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Fact, Question, Reading, Verdict
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.verify import Verification, verify

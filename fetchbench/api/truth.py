@@ -18,7 +18,7 @@ from fetchbench.record.progress import SILENT, Progress, together
 from fetchbench.record.truth import is_fresh, missing_phrases
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.text.walls import recognise_wall
 from fetchbench.urls import comparable
 from fetchbench.wording import display_path

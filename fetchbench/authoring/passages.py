@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from fetchbench.authoring.weakness import holds, is_short, is_too_long
 from fetchbench.authoring.words import STOP_WORDS, keywords
 from fetchbench.errors import InputError
-from fetchbench.match import Haystack, values_in
+from fetchbench.match import Haystack, judge, page_haystack, values_in
 from fetchbench.match.quotes import SENTENCE_GAP
-from fetchbench.match.verdict import judge, page_haystack
 from fetchbench.model import Document, Fact, Question, Reading
 from fetchbench.urls import is_web_url, login_of
 

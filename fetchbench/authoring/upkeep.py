@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from fetchbench.authoring.passages import unwrapped
 from fetchbench.authoring.weakness import holds
-from fetchbench.match import Haystack, values_in
-from fetchbench.match.verdict import judge
+from fetchbench.match import Haystack, judge, values_in
 from fetchbench.model import Fact, Passage, Question, Reading, Verdict
 
 _TOKEN = re.compile(r"\d[\d,.]*\d|\w+|\S")

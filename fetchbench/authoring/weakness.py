@@ -9,8 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from fetchbench.authoring.words import STOP_WORDS
-from fetchbench.match import Haystack
-from fetchbench.match.verdict import MANUAL_DAYS
+from fetchbench.match import MANUAL_DAYS, Haystack
 from fetchbench.model import Fact, Question, TruthPage
 
 _WORDY_FACT = 5  # words; a right answer seldom repeats this many exactly

@@ -15,8 +15,7 @@ from fetchbench.match import Haystack
 from fetchbench.model import Fact, TruthPage, Wall
 from fetchbench.store import Run
 from fetchbench.store.records import Page
-from fetchbench.text.extract import decode, extract
-from fetchbench.text.tags import is_html_document
+from fetchbench.text import decode, extract, is_html_document
 from fetchbench.text.walls import recognise_wall
 from fetchbench.wording import counted
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fetchbench.boards import BOARDS, assignments
 from fetchbench.grade.scorecard import Dropped
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Question, TruthPage, Verdict
 from fetchbench.providers.spec import Spec
 from fetchbench.store import Run

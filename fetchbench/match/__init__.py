@@ -19,17 +19,23 @@ from fetchbench.errors import InputError
 from fetchbench.match.atoms import Value
 from fetchbench.match.haystack import Haystack, Match
 from fetchbench.match.lenient import find_lenient
-from fetchbench.match.misses import find_across_blocks
+from fetchbench.match.misses import Miss, find_across_blocks, nearest_miss
 from fetchbench.match.pattern import pattern_of, split
 from fetchbench.match.regex import regex_error
+from fetchbench.match.verdict import MANUAL_DAYS, judge, page_haystack
 from fetchbench.model import Fact
 
 __all__ = [
+    "MANUAL_DAYS",
     "Haystack",
     "Match",
+    "Miss",
     "find_across_blocks",
     "find_fact",
     "find_lenient",
+    "judge",
+    "nearest_miss",
+    "page_haystack",
     "regex_error",
     "values_in",
 ]

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import AsyncIterable, Mapping
 
-from fetchbench.text.extract import may_hold_text
+from fetchbench.text import may_hold_text
 
 ACCEPTED_ENCODINGS = "gzip, deflate"
 

@@ -15,7 +15,7 @@ from typing import Any
 from fetchbench.practice.chat import complete
 from fetchbench.practice.site import PracticeReply, respond, write_corpus
 from fetchbench.providers.local.index import SearchEngine, index_folders
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.text.pool import ParserPool
 
 _HEADERS = {"user-agent": "Mozilla/5.0 Chrome/140.0"}

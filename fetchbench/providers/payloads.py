@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 
 NOT_JSON: Any = object()
 

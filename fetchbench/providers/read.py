@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from fetchbench.providers.reply import Reply, Result
 from fetchbench.providers.spec import Spec
 from fetchbench.store.records import Call, Exchange
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 
 
 def read_reply(spec: Spec, exchanges: Sequence[Exchange], others: Mapping[str, Spec]) -> Reply:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fetchbench.model import BLOCK_BREAK
 from fetchbench.store.records import Outcome
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 from fetchbench.urls import without_fragment
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Question, Reading, Verdict
 from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import SILENT, Progress, for_each_url, together

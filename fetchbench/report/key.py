@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from fetchbench.grade.scorecard import Scorecard
-from fetchbench.match.verdict import MANUAL_DAYS
+from fetchbench.match import MANUAL_DAYS
 from fetchbench.model import Question, TruthPage, Verdict
 from fetchbench.report.excerpts import excerpt, title_of, urls_of
 from fetchbench.report.numbers import count

@@ -1,9 +1,9 @@
 import pytest
 
+from fetchbench import load_workspace
 from fetchbench.authoring.passages import passages_with, propose_facts
 from fetchbench.cli.key import add as key_add
 from fetchbench.model import Document, Fact
-from fetchbench.workspace import load_workspace
 from tests.workspaces import question
 
 PAGE = """<h1>Plans</h1>

@@ -7,10 +7,10 @@ from datetime import date
 
 import pytest
 
+from fetchbench import InputError
 from fetchbench.authoring.importing import ImportOptions, import_questions
 from fetchbench.authoring.importing.datasets import DATASETS
 from fetchbench.cli.key.import_ import import_
-from fetchbench.errors import InputError
 from fetchbench.model import Fact
 
 A, B = "https://a.example/x,y", "https://b.example/"

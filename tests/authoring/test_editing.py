@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from fetchbench import InputError
 from fetchbench.authoring.editing import append_questions, update_entries
 from fetchbench.config.files import replace_file
-from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question
 from fetchbench.workspace.keys import load_questions
 

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fetchbench import InputError, load_workspace
 from fetchbench.authoring.importing import ImportOptions, import_questions
 from fetchbench.authoring.importing.sheet import write_csv
-from fetchbench.errors import InputError
 from fetchbench.model import Fact, Question
-from fetchbench.workspace import load_workspace
 from tests.workspaces import Bench, question
 
 PRICE = Question(

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from fetchbench import load_workspace
 from fetchbench.authoring.lint import lint, summary
-from fetchbench.workspace import load_workspace
 from tests.workspaces import question, results, search_provider
 
 URL = "https://a.example/docs/3.11/write-ahead-log.html"

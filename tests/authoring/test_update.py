@@ -2,11 +2,11 @@ from datetime import date
 
 import pytest
 
+from fetchbench import load_workspace
 from fetchbench.authoring.upkeep import propose
 from fetchbench.cli.key import update as key_update
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Document, Fact, Question, Reading
-from fetchbench.workspace import load_workspace
 from tests.loopback import Response
 from tests.workspaces import question
 

@@ -11,8 +11,8 @@ import trafilatura
 from fetchbench import find_fact
 from fetchbench.authoring.truth.phrases import propose_phrases
 from fetchbench.model import Document
-from fetchbench.practice.site import respond
-from fetchbench.text.extract import decode, extract
+from fetchbench.practice import respond
+from fetchbench.text import decode, extract
 from tests.blocked.pages import PARAGRAPHS
 from tests.material import SHARED_DATA, needs_shared_data
 

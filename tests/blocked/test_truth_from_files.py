@@ -9,7 +9,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from fetchbench.practice.pdf import write_pdf
+from fetchbench.practice import write_pdf
 from fetchbench.store import open_run
 from fetchbench.store.truth import evidence_folder
 from tests.blocked.pages import ARTICLE, BODY, PARAGRAPHS, PHRASES, WALL, page, saved_pages

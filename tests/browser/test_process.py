@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from fetchbench.errors import InputError
+from fetchbench import InputError
 from fetchbench.net.browser import Browser, BrowserUnavailable, find_browser
 from tests.chromium import CHROMIUM, LoopbackOnly, needs_browser
 from tests.loopback import Response

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from tests.chromium import needs_browser
 from tests.loopback import Raw, Response
 

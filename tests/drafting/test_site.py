@@ -9,8 +9,7 @@ from collections import Counter
 
 import pytest
 
-from fetchbench import InputError
-from fetchbench.api.drafting import draft_key
+from fetchbench import InputError, draft_key
 from tests.debian import needs_debian_docs, packaged
 from tests.drafting.sites import is_sound, numbered_pages, page, serve_site, setting, written
 from tests.loopback import Response, Server, refusing_url

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from fetchbench.errors import RunError
+from fetchbench import RunError
 from fetchbench.grade.grading import grade, signature_of
 from fetchbench.grade.withheld import withhold
 from fetchbench.report.document import scorecard_document

@@ -3,8 +3,8 @@ from typing import Annotated, Any, Literal
 import pytest
 from msgspec import Meta, Struct
 
+from fetchbench import InputError
 from fetchbench.config.fields import convert
-from fetchbench.errors import InputError
 from fetchbench.wording import did_you_mean
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from fetchbench import InputError
 from fetchbench.config.files import check_output, read_text
 from fetchbench.config.toml import read_toml
-from fetchbench.errors import InputError
 
 TEXT = 'price = "€12 at the “café”"\nnext = 1\n'
 

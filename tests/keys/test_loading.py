@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from fetchbench.errors import InputError
+from fetchbench import InputError
 from fetchbench.model import Fact, Question, TruthPage
 from fetchbench.workspace.keys import load_pages, load_questions
 

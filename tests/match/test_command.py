@@ -5,8 +5,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from fetchbench import InputError
 from fetchbench.cli.match import match
-from fetchbench.errors import InputError
 
 
 def run(*arguments, text=None):

@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Fact, Question, Reading
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 
 TEAM = "The Team plan costs $12 per seat each month."
 LIMIT = "Up to 50 certificates can be issued per domain every 7 days."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fetchbench.match import find_fact
+from fetchbench import find_fact
 
 CASES = Path(__file__).parent / "cases"
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}

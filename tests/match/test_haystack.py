@@ -2,7 +2,7 @@
 
 import pytest
 
-from fetchbench.errors import InputError
+from fetchbench import InputError
 from fetchbench.match import Haystack, find_fact, regex_error, values_in
 from fetchbench.model import Fact
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fetchbench.match import find_fact
+from fetchbench import find_fact
 from tests.material import ROOT
 
 

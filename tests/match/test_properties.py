@@ -8,9 +8,7 @@ from html import escape
 
 import pytest
 
-from fetchbench.match import Haystack, find_fact, values_in
-from fetchbench.match.misses import nearest_miss
-from fetchbench.match.verdict import judge
+from fetchbench.match import Haystack, find_fact, judge, nearest_miss, values_in
 from fetchbench.model import Document, Fact, Question, Reading
 
 SHAPES = [

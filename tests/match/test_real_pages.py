@@ -10,7 +10,7 @@ from markdownify import markdownify
 
 from fetchbench.match import Haystack
 from fetchbench.model import Fact
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 from tests.material import SHARED_DATA, needs_shared_data
 
 pytestmark = needs_shared_data

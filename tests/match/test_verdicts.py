@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fetchbench.match.verdict import judge
+from fetchbench.match import judge
 from fetchbench.model import Document, Fact, Passage, Question, Reading, Wall
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 
 CASES = Path(__file__).parent / "cases"
 TODAY = date(2026, 11, 7)

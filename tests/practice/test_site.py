@@ -10,12 +10,10 @@ import pypdfium2
 import pytest
 import trafilatura
 
-from fetchbench.match import Haystack, find_fact
-from fetchbench.match.verdict import judge
+from fetchbench.match import Haystack, find_fact, judge
 from fetchbench.model import Reading
-from fetchbench.practice import site
-from fetchbench.practice.pdf import write_pdf
-from fetchbench.text.extract import extract
+from fetchbench.practice import site, write_pdf
+from fetchbench.text import extract
 from fetchbench.workspace.keys import load_pages, load_questions
 
 WORKSPACE = Path(site.__file__).parent / "workspace"

@@ -10,7 +10,7 @@ from fetchbench.net.client import Client
 from fetchbench.providers.call import Services, Task, Wire
 from fetchbench.providers.http.call import HttpProvider
 from fetchbench.providers.read import read_reply
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.workspace.settings import load_spec
 from tests.loopback import Response
 

@@ -4,8 +4,8 @@ import base64
 
 import pytest
 
+from fetchbench import InputError
 from fetchbench.config.secrets import Secrets
-from fetchbench.errors import InputError
 from fetchbench.providers.call import Task
 from fetchbench.providers.http.call import rebased
 from fetchbench.providers.mapping.events import read_stream

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fetchbench.errors import InputError
+from fetchbench import InputError
 from fetchbench.providers.mapping.paths import search
 from tests.presets.contract import CONTRACTS, call_preset, response, spec_of
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fetchbench.practice.pdf import write_pdf
+from fetchbench.practice import write_pdf
 from tests.loopback import Raw, Response
 from tests.workspaces import question, unwrapped
 

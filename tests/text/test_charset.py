@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 
 RUSSIAN = "<p>Возврат товара возможен в течение пятнадцати дней после доставки заказа.</p>"
 JAPANESE = "<p>返品は商品の到着後、十五日以内に限ります。詳しくはお問い合わせください。</p>"

@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from fetchbench.text.extract import extract, may_hold_text
-from fetchbench.text.tags import is_html_document
+from fetchbench.text import extract, is_html_document, may_hold_text
 
 
 def pdf(*lines):

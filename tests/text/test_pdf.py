@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 
 POLICY = Path("/usr/share/doc/debian-policy/policy.pdf.gz")
 

@@ -6,7 +6,7 @@ import html2text
 import markdownify
 import pytest
 
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.text.walls import recognise_wall
 
 MENU = '<nav><a href="/">Home</a> <a href="/help">Help</a> <a href="/login">Log in</a></nav>'

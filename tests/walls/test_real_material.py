@@ -8,7 +8,7 @@ import markdownify
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from fetchbench.text.extract import decode, extract
+from fetchbench.text import decode, extract
 from fetchbench.text.walls import recognise_wall
 from tests.material import SHARED_DATA, needs_shared_data
 

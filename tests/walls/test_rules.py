@@ -3,7 +3,7 @@
 import markdownify
 import pytest
 
-from fetchbench.text.extract import extract
+from fetchbench.text import extract
 from fetchbench.text.walls import recognise_wall
 
 MENU = '<nav><a href="/">Home</a> <a href="/docs">Docs</a> <a href="/login">Log in</a></nav>'

@@ -16,7 +16,7 @@ from jmespath.functions import Functions, signature
 
 from fetchbench.authoring.words import printable
 from fetchbench.errors import InputError
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 from fetchbench.workspace.feeds import FeedSpec
 
 # Braces may stand within the quotes of an expression, as in a regular expression.

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from fetchbench.authoring.passages import anchors, quote_for
 from fetchbench.authoring.weakness import PageSample, holds, is_short, question_weaknesses
 from fetchbench.authoring.words import new_id, normalised, unused_id
-from fetchbench.match.verdict import judge, page_haystack
+from fetchbench.match import judge, page_haystack
 from fetchbench.model import Fact, Question, Reading
 from fetchbench.urls import comparable
 

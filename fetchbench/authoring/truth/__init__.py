@@ -16,7 +16,7 @@ from fetchbench.net.pages import PageReader
 from fetchbench.record.truth import is_fresh, missing_phrases, obstacle
 from fetchbench.store.records import Page
 from fetchbench.store.truth import evidence_folder, keep_evidence
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 from fetchbench.text.worker import Job
 from fetchbench.workspace import Workspace
 

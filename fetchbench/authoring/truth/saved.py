@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from fetchbench.errors import InputError
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 from fetchbench.wording import display_path
 
 REMEDY = "Save the page again as a single file (MHTML), HTML, PDF or plain text."

@@ -14,8 +14,7 @@ from fetchbench.providers.mapping.spec import MappedSpec
 from fetchbench.providers.payloads import NOT_JSON, as_cost, as_number, parse_json
 from fetchbench.providers.reply import RawDocument, Reply, Result
 from fetchbench.store.records import Exchange
-from fetchbench.text.extract import decode, is_prose
-from fetchbench.text.tags import is_html_document
+from fetchbench.text import decode, is_html_document, is_prose
 from fetchbench.urls import is_web_url
 
 _ITEM_FIELDS = {name: f"fields.{name}" for name in ("url", "title", "text")}  # and their settings

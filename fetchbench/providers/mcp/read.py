@@ -15,7 +15,7 @@ from fetchbench.providers.payloads import NOT_JSON, parse_json
 from fetchbench.providers.reply import Reply
 from fetchbench.store.blobs import Blob
 from fetchbench.store.records import Exchange
-from fetchbench.text.tags import is_html_document
+from fetchbench.text import is_html_document
 
 _TEXTS = "content[].[text, resource.text][]"
 

@@ -12,7 +12,7 @@ from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
 from fetchbench.boards.marks import Mark, ResultSpan
 from fetchbench.grade.scorecard import Dropped, Row
-from fetchbench.match.misses import nearest_miss
+from fetchbench.match import nearest_miss
 from fetchbench.match.pattern import DIFFERS
 from fetchbench.model import Fact, Question
 from fetchbench.providers.reply import Result

@@ -20,7 +20,7 @@ from fetchbench.net.pacing import Pacer
 from fetchbench.net.pages import PageReader
 from fetchbench.record.progress import Progress, together
 from fetchbench.store.records import Page
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 from fetchbench.text.html import parse_html
 from fetchbench.urls import comparable, is_web_url, without_fragment
 

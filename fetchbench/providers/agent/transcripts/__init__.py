@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fetchbench.providers.agent.transcripts import claude_code, codex
 from fetchbench.providers.agent.transcripts.transcript import Transcript
 from fetchbench.providers.payloads import NOT_JSON, parse_json, tables
-from fetchbench.text.extract import decode
+from fetchbench.text import decode
 
 FORMATS = "Claude Code's stream-json or saved sessions, or the output of `codex exec --json`"
 

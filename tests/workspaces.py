@@ -1,11 +1,14 @@
 """Writing a workspace for a test, and running the command line on it."""
 
+import io
 import json
 import sys
+from tempfile import TemporaryDirectory
 
 import tomlkit
 from click.testing import CliRunner
 
+from fetchbench import load_workspace
 from fetchbench.cli import main
 from fetchbench.store.blobs import zstd
 
@@ -35,6 +38,13 @@ def results(*items):
     return {"results": [{"url": "", "text": i} if isinstance(i, str) else i for i in items]}
 
 
+class Typed(io.BytesIO):
+    """As a command's `input`: keys pressed at a terminal, where it may ask questions."""
+
+    def isatty(self):
+        return True
+
+
 class Bench:
     """A workspace in `root`. The browser is off unless `run` turns it on."""
 
@@ -56,20 +66,36 @@ class Bench:
         return path
 
     def __call__(self, *arguments, exit=0, **options):
-        """Run a command, and insist on its exit code. The result has stdout and stderr."""
+        """Run a command, and insist on its exit code unless that is None. Gives click's result."""
         arguments = ["-C", str(self.root), *map(str, arguments)]
         result = CliRunner().invoke(main, arguments, catch_exceptions=False, **options)
-        assert result.exit_code == exit, result.output
+        assert exit in (result.exit_code, None), result.output
         return result
 
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
 
+    def key(self):
+        return load_workspace(self.root).questions
+
     def stored_bytes(self):
         """Everything in snapshots/, to look for what must not be there."""
         files = (path for path in (self.root / "snapshots").rglob("*") if path.is_file())
-        unpack = {".zst": zstd.decompress}
-        return b"\n".join(unpack.get(path.suffix, bytes)(path.read_bytes()) for path in files)
+        return b"\n".join(unpacked(path.name, path.read_bytes()) for path in files)
+
+
+def unpacked(name, data):
+    return zstd.decompress(data) if name.endswith(".zst") else data
+
+
+def output_of(*arguments):
+    """What a command that needs no workspace prints."""
+    with TemporaryDirectory() as empty:
+        return Bench(empty)(*arguments).stdout
+
+
+def shipped_presets():
+    return json.loads(output_of("providers", "--json"))["presets"]
 
 
 def row(document, provider, board="search"):

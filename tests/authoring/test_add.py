@@ -1,10 +1,8 @@
 import pytest
 
-from fetchbench import load_workspace
 from fetchbench.authoring.passages import passages_with, propose_facts
-from fetchbench.cli.key import add as key_add
 from fetchbench.model import Document, Fact
-from tests.workspaces import question
+from tests.workspaces import Typed, question
 
 PAGE = """<h1>Plans</h1>
 <p>Welcome. Team is <del>$10</del> <b>$12</b> per seat, after a 14-day trial. Cancel any time.</p>
@@ -21,10 +19,6 @@ def bench(bench):
 @pytest.fixture
 def url(server):
     return server.add("/plans", PAGE)
-
-
-def questions(bench):
-    return load_workspace(bench.root).questions
 
 
 @pytest.mark.parametrize(
@@ -59,7 +53,7 @@ def test_proposed_facts_are_neither_given_away_nor_bare(sought, asked, likely):
 
 def test_a_script_gets_the_passage_most_like_the_question(bench, url):
     result = bench("key", "add", url, "--find", "$12", "-q", "What is a spare dongle?")
-    [added] = questions(bench)
+    [added] = bench.key()
     assert (added.id, added.quote, added.facts) == ("spare-dongle", (DONGLE,), (Fact(("$12",)),))
     assert added.checked is not None
     assert "--pick" in result.stderr
@@ -69,15 +63,15 @@ def test_options_decide_everything(bench, url):
     facts = ["--fact", "$12", "--fact", '{ any = ["14 days", "two weeks"] }', "--stale", "$10"]
     options = ["--pick", 2, "-q", "Q?", "--id", "x", "-o", "new"]
     bench("key", "add", url, "--find", "$12", *options, *facts)
-    [added] = questions(bench)
+    [added] = bench.key()
     assert (added.id, added.quote, added.stale) == ("x", (DONGLE, TEAM), (Fact(("$10",)),))
     assert (bench.root / "keys" / "new.toml").exists()
 
 
-def test_a_terminal_is_asked_and_never_offered_a_struck_value(bench, url, monkeypatch):
-    monkeypatch.setattr(key_add, "can_ask", lambda: True)
-    result = bench("key", "add", url, "--find", "$12", input="1\nWhat is Team?\n\ny\nper seat\n\n")
-    assert [str(fact) for fact in questions(bench)[0].facts] == ["$12", "14-day", "per seat"]
+def test_a_terminal_is_asked_and_never_offered_a_struck_value(bench, url):
+    typed = Typed(b"1\nWhat is Team?\n\ny\nper seat\n\n")
+    result = bench("key", "add", url, "--find", "$12", input=typed)
+    assert [str(fact) for fact in bench.key()[0].facts] == ["$12", "14-day", "per seat"]
     assert 'Require "$10"' not in result.output
 
 
@@ -93,14 +87,14 @@ def test_a_terminal_is_asked_and_never_offered_a_struck_value(bench, url, monkey
 def test_nothing_is_added_that_would_not_hold(bench, url, arguments, message):
     bench.write([question("old", url, "$12")])
     assert message in bench("key", "add", url, "-q", "Q?", *arguments, exit=2).stderr
-    assert len(questions(bench)) == 1
+    assert len(bench.key()) == 1
 
 
 def test_a_login_is_neither_written_nor_shown(bench, url):
     private = url.replace("://", "://ann:hunter2@")
     said = bench("key", "add", private, "--find", "$12", "-q", "Q?", exit=2).output
     assert "[mirrors]" in said and "hunter2" not in said
-    assert questions(bench) == ()
+    assert bench.key() == ()
 
 
 def test_quote_fills_what_it_can_and_says_why_not(bench, url, server):
@@ -113,7 +107,7 @@ def test_quote_fills_what_it_can_and_says_why_not(bench, url, server):
         ]
     )
     result = bench("key", "quote", exit=1)
-    assert [q.quote for q in questions(bench)] == [(TEAM,), ("my own words",), (), ()]
+    assert [q.quote for q in bench.key()] == [(TEAM,), ("my own words",), (), ()]
     assert '"$99" is not on the page' in result.stderr
     assert "could not be read (HTTP 404)" in result.stderr
 
@@ -125,8 +119,8 @@ def test_quote_says_when_several_passages_fit(bench, server):
     )
     bench.write([question("size", url, "8190") | {"question": "What is LimitField set to?"}])
     result = bench("key", "quote")
-    assert questions(bench)[0].quote == (field,)
+    assert bench.key()[0].quote == (field,)
     assert "several passages fit (2)" in result.stderr
     assert f"2. {line}" in result.stderr
     bench("key", "quote", "size", "--pick", "2")
-    assert questions(bench)[0].quote == (line,)
+    assert bench.key()[0].quote == (line,)

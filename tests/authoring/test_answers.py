@@ -1,15 +1,18 @@
 """What the importer writes into the key for a gold answer."""
 
+import json
+
 import pytest
 
-from fetchbench.authoring.importing.answers import answer_fields
+
+def nq_open(question, *answers):
+    return json.dumps({"question": question, "answer": answers})
 
 
 @pytest.mark.parametrize(
     ("question", "answers", "facts"),
     [
         ("?", ["Paris.", "", "paris"], [["Paris"]]),
-        ("?", [" "], []),
         ("?", ['"Fix You"'], [["Fix You"]]),
         ("?", ['27"'], [['27"']]),
         ("?", ["11 (Ada Byron)"], [["11 (Ada Byron)", "11"]]),
@@ -41,17 +44,16 @@ from fetchbench.authoring.importing.answers import answer_fields
         ("Is it Rome or Milan?", ["Rome (Italy)"], [["Rome (Italy)"]]),
     ],
 )
-def test_facts(question, answers, facts):
-    assert [fact["any"] for fact in answer_fields(answers, question)["facts"]] == facts
+def test_facts(key_import, question, answers, facts):
+    [imported] = key_import(nq_open(question, *answers)).questions
+    assert [list(fact.any) for fact in imported.facts] == facts
 
 
-def test_a_tolerance_becomes_a_note():
-    fields = answer_fields(["120 km (acceptable range: 118 to 122)"], "?")
-    assert fields == {"facts": [{"any": ["120 km"]}], "note": "acceptable range: 118 to 122"}
+def test_a_blank_answer_is_none(key_import):
+    assert "no answer" in key_import(nq_open("?", " "), exit=2).said
 
 
-def test_an_ascii_file_is_imported_with_no_word_about_its_encoding(bench):
-    path = bench.write().root / "nq.jsonl"
-    path.write_text('{"question": "who wrote it", "answer": ["Ada Mary King"]}\n', "ascii")
-    assert "UTF-8" not in bench("key", "import", str(path)).stderr
-    assert '"Ada King"' in (bench.root / "keys" / "nq.toml").read_text("utf-8")
+def test_a_tolerance_becomes_a_note(key_import):
+    [imported] = key_import(nq_open("?", "120 km (acceptable range: 118 to 122)")).questions
+    assert [fact.any for fact in imported.facts] == [("120 km",)]
+    assert imported.note == "acceptable range: 118 to 122"

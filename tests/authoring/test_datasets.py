@@ -3,31 +3,28 @@
 import base64
 import hashlib
 import json
+import re
 from datetime import date
 
 import pytest
 
-from fetchbench import InputError
-from fetchbench.authoring.importing import ImportOptions, import_questions
-from fetchbench.authoring.importing.datasets import DATASETS
-from fetchbench.cli.key.import_ import import_
+from fetchbench.authoring.importing import DATASETS
 from fetchbench.model import Fact
 
 A, B = "https://a.example/x,y", "https://b.example/"
 
 
 @pytest.fixture
-def load(tmp_path):
-    def load(*lines, **options):
-        (tmp_path / "set").write_bytes("\n".join(lines).encode())
-        return import_questions([tmp_path / "set"], (), ImportOptions(**options))
+def load(key_import):
+    def load(*lines, layout=None, exit=0):
+        return key_import("\n".join(lines), *(["--layout", layout] if layout else []), exit=exit)
 
     return load
 
 
-def test_the_command_offers_every_layout():
-    [layout] = [option for option in import_.params if option.name == "layout"]
-    assert set(layout.type.choices) == {"sheet", *DATASETS}
+def test_the_command_offers_every_layout(bench):
+    offered = re.search(r"--layout \[(.*?)\]", bench("key", "import", "--help").stdout)[1]
+    assert set(offered.split("|")) == {"sheet", *DATASETS}
 
 
 def test_simpleqa(load):
@@ -75,7 +72,7 @@ def test_frames(load):
     assert "too long" in wordy.skip
 
 
-def test_livenewsbench_in_both_releases(load):
+def test_livenewsbench_in_both_releases(load, bench):
     september = {"question": "Who?", "answer": "Ada", "link": B, "event_date": "2025-09-01"}
     [question] = load(json.dumps(september)).questions
     assert (question.source, question.event_date) == ((B,), date(2025, 9, 1))
@@ -91,7 +88,8 @@ def test_livenewsbench_in_both_releases(load):
     )
     assert result.skipped == {"duplicate": 1}
     digest = hashlib.sha256(f"{line}\n{line}".encode()).hexdigest()
-    assert result.provenance[1:] == [f"SHA-256 {digest}", "canary 1234"]
+    written = (bench.root / "keys/in.toml").read_text(encoding="utf-8")
+    assert written.splitlines()[1:4] == [f"# SHA-256 {digest}", "# canary 1234", ""]
 
 
 @pytest.mark.parametrize(
@@ -117,8 +115,7 @@ def test_stray_and_glued_urls(load, written, expected):
 def test_encrypted_rows_are_never_questions(load, layout):
     secret = base64.b64encode(bytes(range(20))).decode()
     lines = ["problem,answer,problem_topic,canary", f"{secret},q83v,Art,canary 1"]
-    with pytest.raises(InputError, match="encrypted"):
-        load(*lines, layout=layout)
+    assert "encrypted" in load(*lines, layout=layout, exit=2).said
     result = load(*lines, "Who?,Ada,Art,canary 1", layout=layout)
     assert ([q.question for q in result.questions], result.skipped) == (["Who?"], {"encrypted": 1})
 

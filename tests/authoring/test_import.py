@@ -1,16 +1,13 @@
 import csv
 import io
+import random
+import re
 from collections import Counter
 from datetime import UTC, date, datetime
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from fetchbench import InputError, load_workspace
-from fetchbench.authoring.importing import ImportOptions, import_questions
-from fetchbench.authoring.importing.sheet import write_csv
 from fetchbench.model import Fact, Question
 from tests.workspaces import Bench, question
 
@@ -20,17 +17,6 @@ PRICE = Question(
     source=("https://a.example/",),
     facts=(Fact(("€1,500",)), Fact(("14 days",))),
 )
-
-
-@pytest.fixture
-def load(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def load(content, existing=(), **options):
-        (tmp_path / "in").write_bytes(content.encode() if isinstance(content, str) else content)
-        return import_questions([tmp_path / "in"], existing, ImportOptions(**options))
-
-    return load
 
 
 def workbook(*rows, formats=None):
@@ -63,8 +49,8 @@ def workbook(*rows, formats=None):
     ],
     ids=["csv", "semicolons", "tsv", "jsonl", "xlsx"],
 )
-def test_every_format_gives_the_same_question(load, content):
-    assert load(content).questions == [PRICE]
+def test_every_format_gives_the_same_question(key_import, content):
+    assert key_import(content).questions == (PRICE,)
 
 
 @pytest.mark.parametrize(
@@ -81,8 +67,8 @@ def test_every_format_gives_the_same_question(load, content):
     ],
     ids=range(8),
 )
-def test_a_fact_is_read_as_it_was_shown(load, content, fact):
-    assert load(content).questions[0].facts == (Fact((fact,)),)
+def test_a_fact_is_read_as_it_was_shown(key_import, content, fact):
+    assert key_import(content).questions[0].facts == (Fact((fact,)),)
 
 
 @pytest.mark.parametrize(
@@ -106,27 +92,28 @@ def test_a_fact_is_read_as_it_was_shown(load, content, fact):
     ],
     ids=range(15),
 )
-def test_doubt_is_an_error_that_names_its_cause(load, content, message):
-    with pytest.raises(InputError, match=message):
-        load(content)
+def test_doubt_is_an_error_that_names_its_cause(key_import, content, message):
+    assert re.search(message, key_import(content, exit=2).said)
 
 
-def test_all_bad_rows_are_reported_at_once(load):
-    with pytest.raises(InputError) as raised:
-        load("question,source,facts\nQ?,nowhere,a\nR?,,b\n,,c\n")
-    assert [problem[:4] for problem in raised.value.problems] == ["in:2", "in:4"]
+def test_all_bad_rows_are_reported_at_once(key_import):
+    said = key_import("question,source,facts\nQ?,nowhere,a\nR?,,b\n,,c\n", exit=2).said
+    assert re.findall(r"in:\d", said) == ["in:2", "in:4"]
 
 
-def test_other_columns_are_noted_or_mapped(load):
-    result = load("Frage,Antwort,Owner\nQ?,a,me", columns=["Frage=question", "Antwort=facts"])
+def test_other_columns_are_noted_or_mapped(key_import):
+    columns = ["--column", "Frage=question", "--column", "Antwort=facts"]
+    result = key_import("Frage,Antwort,Owner\nQ?,a,me", *columns)
     assert result.questions[0].facts == (Fact(("a",)),)
-    assert '"owner" was left out' in result.notes[0]
+    assert '"owner" was left out' in result.said
 
 
-def test_every_row_is_imported_or_counted(load):
+def test_every_row_is_imported_or_counted(key_import, bench):
+    bench.write([question("old", None, "$12", question="What does Team cost?")])
     rows = "question,facts\nQ?,a\n q ,a\nQ?,b\nwhat does team cost,c\nR?,\n"
-    result = load(rows, existing=[PRICE])
-    assert [(q.id, q.skip) for q in result.questions] == [("q", None), ("r", "draft: no facts yet")]
+    result = key_import(rows)
+    skips = {q.id: q.skip for q in result.questions}
+    assert skips == {"q": None, "r": "draft: no facts yet", "old": None}
     assert result.skipped == {
         "duplicate": 1,
         "duplicate with another answer (first kept)": 1,
@@ -134,51 +121,44 @@ def test_every_row_is_imported_or_counted(load):
     }
 
 
-def test_a_sample_keeps_class_shares_and_depends_only_on_its_seed(load):
+def test_a_sample_keeps_class_shares_and_depends_only_on_its_seed(key_import):
     rows = [f"Q{n}?,x,{'a' if n < 30 else 'b'}" for n in range(40)]
 
-    def sample(rows, **options):
-        return set(load("\n".join(["question,facts,class", *rows]), **options).questions)
+    def sample(rows, options):
+        sheet = "\n".join(["question,facts,class", *rows])
+        return set(key_import(sheet, *options.split()).questions)
 
-    assert Counter(q.class_ for q in sample(rows, sample=8)) == {"a": 6, "b": 2}
-    assert Counter(q.class_ for q in sample(rows, per_class=3)) == {"a": 3, "b": 3}
-    assert sample(rows, sample=8) == sample(rows[::-1], sample=8) != sample(rows, sample=8, seed=1)
-
-
-awkward = (
-    st.lists(
-        st.sampled_from(["a", "3.10", "10-Mar", "=", "-", "'", '"', ",", ";", "\n", " ", "[", "é"]),
-        min_size=1,
-        max_size=4,
-    )
-    .map("".join)
-    .map(str.strip)
-    .filter(bool)
-)
+    eight = sample(rows, "--sample 8")
+    assert Counter(q.class_ for q in eight) == {"a": 6, "b": 2}
+    assert Counter(q.class_ for q in sample(rows, "--per-class 3")) == {"a": 3, "b": 3}
+    assert sample(rows[::-1], "--sample 8") == eight != sample(rows, "--sample 8 --seed 1")
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(awkward)
-def test_export_imports_back_and_holds_no_formula(tmp_path_factory, text):
-    full = Question(
-        id=text,
-        class_=text,
-        question=text,
-        source=("https://a.example/?a=1,https://b.example/",),
-        quote=(text,),
-        facts=(Fact((text,)), Fact((text, "b"), near=(text,)), Fact(regex=r"\d+")),
-        stale=(Fact((text,)),),
-        skip=text,
-        derived=True,
-        manual=date(2026, 11, 7),
-        tags=(text, "b"),
-        checked=datetime(2026, 11, 7, 12, 30, tzinfo=UTC),
-        note=text,
-    )
-    path = tmp_path_factory.mktemp("export") / "key.csv"
-    path.write_bytes((written := write_csv([full, PRICE])).encode("utf-8-sig"))
-    assert import_questions([path], (), ImportOptions()).questions == [full, PRICE]
-    cells = [cell for row in csv.reader(io.StringIO(written)) for cell in row]
+def awkward_texts():
+    pieces = ["a", "3.10", "10-Mar", "=", "-", "'", '"', ",", ";", "\n", " ", "[", "é"]
+    chance = random.Random(0)
+    joined = ("".join(chance.choices(pieces, k=chance.randint(2, 4))) for _ in range(50))
+    return sorted({text.strip() for text in (*pieces, *joined)} - {""})
+
+
+def test_export_imports_back_and_holds_no_formula(key_import, tmp_path):
+    entries = [
+        {
+            **dict.fromkeys(("id", "class", "quote", "stale", "skip", "note"), text),
+            "question": f"{text} {n} {text}",
+            "source": "https://a.example/?a=1,https://b.example/",
+            "facts": [text, {"any": [text, "b"], "near": text}, {"regex": r"\d+"}],
+            "derived": True,
+            "manual": date(2026, 11, 7),
+            "tags": [text, "b"],
+            "checked": datetime(2026, 11, 7, 12, 30, tzinfo=UTC),
+        }
+        for n, text in enumerate(awkward_texts())
+    ]
+    old = Bench(tmp_path / "old").write([*entries, question("plain", None, "€1,500", "14 days")])
+    written = old("key", "export").stdout_bytes
+    assert key_import(written).questions == old.key()
+    cells = [cell for row in csv.reader(io.StringIO(written.decode())) for cell in row]
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
 
 
@@ -189,32 +169,36 @@ def test_the_commands_carry_a_key_from_one_workspace_to_another(tmp_path):
     assert new.json("key", "import", sheet, "--dry-run")["imported"] == 2
     assert "Added 2 of 2" in new("key", "import", sheet).stdout
     assert new.json("key", "import", sheet)["skipped"] == {"already in the workspace": 2}
-    assert load_workspace(new.root).questions == load_workspace(old.root).questions
+    assert new.key() == old.key()
 
 
 @pytest.mark.parametrize(
     ("cell", "skip"), [("N", None), ("no", None), ("FALSE", None), ("Y", "Y"), ("new", "new")]
 )
-def test_no_in_a_skip_column_means_no(load, cell, skip):
-    assert load(f"question,facts,skip\nHow much?,$12,{cell}").questions[0].skip == skip
+def test_no_in_a_skip_column_means_no(key_import, cell, skip):
+    assert key_import(f"question,facts,skip\nHow much?,$12,{cell}").questions[0].skip == skip
 
 
 @pytest.mark.parametrize(
     ("encoding", "read_as"),
     [("utf-8", None), ("utf-8-sig", None), ("utf-16", "UTF-16"), ("mac_roman", "Windows-1252")],
 )
-def test_a_sheet_that_is_not_utf8_says_how_it_was_read(load, encoding, read_as):
-    notes = load("question,facts\nWho won?,José Müller\n".encode(encoding)).notes
-    assert [f"read as {read_as}. If names look wrong" in n for n in notes] == [True] * bool(read_as)
+def test_a_sheet_that_is_not_utf8_says_how_it_was_read(key_import, encoding, read_as):
+    said = key_import("question,facts\nWho won?,José Müller\n".encode(encoding)).said
+    assert f"read as {read_as}. If names look wrong" in said if read_as else not said
 
 
-def test_a_long_answer_is_a_draft_but_a_long_fact_is_meant(load):
+def test_an_ascii_file_is_imported_with_no_word_about_its_encoding(key_import):
+    assert "UTF-8" not in key_import('{"question": "Who?", "answer": ["Ada King"]}').said
+
+
+def test_a_long_answer_is_a_draft_but_a_long_fact_is_meant(key_import):
     row = "Why?,red green blue pink grey teal gold plum rust"
-    assert "too long" in load(f"question,answer\n{row}").questions[0].skip
-    assert load(f"question,facts\n{row}").questions[0].skip is None
+    assert "too long" in key_import(f"question,answer\n{row}").questions[0].skip
+    assert key_import(f"question,facts\n{row}").questions[0].skip is None
 
 
-def test_merged_cells_links_and_a_formatted_cell_at_the_foot(load):
+def test_merged_cells_links_and_a_formatted_cell_at_the_foot(key_import):
     book = openpyxl.Workbook()
     for row in (["class", "question", "source"], ["price", "One?", "here"], [None, "Two?"]):
         book.active.append(row)
@@ -222,7 +206,7 @@ def test_merged_cells_links_and_a_formatted_cell_at_the_foot(load):
     book.active["C2"].hyperlink = "https://a.example/"
     book.active["Z1048576"].number_format = "0.00"
     book.save(saved := io.BytesIO())
-    read = [(q.class_, q.source) for q in load(saved.getvalue()).questions]
+    read = [(q.class_, q.source) for q in key_import(saved.getvalue()).questions]
     assert read == [("price", ("https://a.example/",)), ("price", ())]
 
 

@@ -1,18 +1,18 @@
-from datetime import date
+import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fetchbench import load_workspace
-from fetchbench.authoring.lint import lint, summary
-from tests.workspaces import question, results, search_provider
+from tests.workspaces import question, results, search_provider, unwrapped
 
 URL = "https://a.example/docs/3.11/write-ahead-log.html"
-TODAY = date(2026, 11, 7)
 
 
-def rules(bench, questions=(), pages=(), **options):
-    workspace = load_workspace(bench.write(questions, pages=pages).root)
-    return [finding.rule for finding in lint(workspace, TODAY, **options)]
+def rules(bench, questions=(), *options, pages=()):
+    result = bench.write(questions, pages=pages)("key", "lint", "--json", *options, exit=None)
+    found = [finding["rule"] for finding in json.loads(result.stdout)["findings"]]
+    assert result.exit_code == bool(found)
+    return found
 
 
 @pytest.mark.parametrize(
@@ -31,14 +31,20 @@ def rules(bench, questions=(), pages=(), **options):
         (["$12"], {"quote": "It is $120."}, ["not-in-quote"]),
         (["$12", "$12"], {}, ["duplicate"]),
         (["$12"], {"stale": ["$12"]}, ["stale"]),
-        (["$12"], {"checked": date(2026, 8, 9)}, []),
-        (["$12"], {"checked": date(2026, 8, 8)}, ["old"]),
-        (["$12"], {"manual": date(2026, 8, 20)}, ["old"]),
         (["4"], {"skip": "draft"}, []),
     ],
 )
 def test_rules_for_a_question(bench, facts, fields, expected):
     assert rules(bench, [question("q", URL, *facts, **fields)]) == expected
+
+
+@pytest.mark.parametrize(
+    ("field", "days", "expected"),
+    [("checked", 90, []), ("checked", 91, ["old"]), ("manual", 79, ["old"])],
+)
+def test_a_check_grows_old(bench, field, days, expected):
+    then = datetime.now(UTC).date() - timedelta(days)
+    assert rules(bench, [question("q", URL, "$12", **{field: then})]) == expected
 
 
 def test_rules_for_pages(bench):
@@ -50,8 +56,8 @@ def test_rules_for_pages(bench):
 def test_rules_for_the_whole_key(bench):
     key = [question(f"q{n}", URL, "$12", **{"class": "dev" if n else "news"}) for n in range(20)]
     key[2]["question"] = key[1]["question"].upper()
-    assert rules(bench, key, gap=0.1) == ["duplicate", "unbalanced", "few-pages", "too-few"]
-    assert "too-few" not in rules(bench, key, gap=0.9)
+    assert rules(bench, key, "--gap", 10) == ["duplicate", "unbalanced", "few-pages", "too-few"]
+    assert "too-few" not in rules(bench, key, "--gap", 90)
 
 
 @pytest.mark.parametrize(
@@ -87,11 +93,16 @@ def test_a_finding_has_its_line_and_can_be_ignored(bench):
     bench("key", "lint", "--ignore", "short")
 
 
-def test_the_summary_is_one_line_or_nothing(bench):
-    assert summary(load_workspace(bench.write([question("q", URL, "$12")]).root)) is None
-    assert summary(load_workspace(bench.write([question("q", URL, "4", "5")]).root)) == (
-        "Weak spots in the key: 2 short enough to match by chance. See `fetchbench key lint`."
-    )
+def test_a_run_sums_up_weak_spots_in_one_line_or_none(bench, server):
+    providers = {"p": search_provider(server.add("/search", results()))}
+
+    def said(*facts):
+        bench.write([question("q", None, *facts)], providers)
+        return unwrapped(bench("run", "--unverified").stderr)
+
+    line = "Weak spots in the key: 2 short enough to match by chance. See `fetchbench key lint`."
+    assert "Weak spots" not in said("$12")
+    assert line in said("4", "5")
 
 
 def test_chance_is_measured_on_pages_that_were_not_returned_for_the_question(bench, server):

@@ -1,24 +1,34 @@
 import json
 import tomllib
+from functools import cache
 
 import pytest
 from jsonschema import Draft7Validator
 
-from fetchbench.authoring.schemas import schemas
 from tests.material import ROOT
+from tests.workspaces import output_of
 
 SHIPPED = {"key": "keys/*.toml", "pages": "pages/*.toml", "bench": "bench.toml"}
 ENTRY = '[[question]]\nid = "a"\nquestion = "Q?"\n'
 
 
+@cache
+def printed(name):
+    return output_of("key", "schema", name)
+
+
+def schema(name):
+    return json.loads(printed(name))
+
+
 def errors(name, text):
     document = json.loads(json.dumps(tomllib.loads(text), default=str))  # as editors pass dates
-    return [error.message for error in Draft7Validator(schemas()[name]).iter_errors(document)]
+    return [error.message for error in Draft7Validator(schema(name)).iter_errors(document)]
 
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_every_shipped_file_is_valid(name):
-    Draft7Validator.check_schema(schemas()[name])
+    Draft7Validator.check_schema(schema(name))
     paths = [*ROOT.glob(SHIPPED[name]), *(ROOT / "fetchbench").rglob(SHIPPED[name])]
     assert paths
     assert [error for p in paths for error in errors(name, p.read_text(encoding="utf-8"))] == []
@@ -46,7 +56,7 @@ def test_schemas_agree_with_the_loaders(name, text, valid):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_copies_are_current(name):
     copy = json.loads((ROOT / "schemas" / f"{name}.json").read_text(encoding="utf-8"))
-    current = schemas()[name]
-    for schema in (copy, current) if name == "bench" else ():  # a new preset only lacks completion
-        del schema["properties"]["providers"]["additionalProperties"]["properties"]["use"]
+    current = schema(name)
+    for each in (copy, current) if name == "bench" else ():  # a new preset only lacks completion
+        del each["properties"]["providers"]["additionalProperties"]["properties"]["use"]
     assert copy == current, "run `fetchbench key schema -o schemas`"

@@ -2,13 +2,11 @@ from datetime import date
 
 import pytest
 
-from fetchbench import load_workspace
 from fetchbench.authoring.upkeep import propose
-from fetchbench.cli.key import update as key_update
 from fetchbench.match import judge
 from fetchbench.model import Document, Fact, Question, Reading
 from tests.loopback import Response
-from tests.workspaces import question
+from tests.workspaces import Typed, question
 
 PRICE = "The Team plan is $12 per seat, after a free trial of 14 days."
 EXPORTS = "Exports are kept for 30 days in cold storage before they are deleted for good."
@@ -30,7 +28,7 @@ def bench(bench, server):
 
 
 def key(bench):
-    return {question.id: question for question in load_workspace(bench.root).questions}
+    return {question.id: question for question in bench.key()}
 
 
 def test_unasked_it_only_stamps_what_holds(bench, server):
@@ -65,9 +63,8 @@ def test_a_source_with_a_login_is_stamped_and_keeps_it(bench, server):
     assert url in (bench.root / "keys/key.toml").read_text(encoding="utf-8")
 
 
-def test_answers_given_before_an_interruption_are_kept(bench, monkeypatch):
-    monkeypatch.setattr(key_update, "can_ask", lambda: True)
-    bench("verify", "--update", input="y\n", exit=1)
+def test_answers_given_before_an_interruption_are_kept(bench):
+    bench("verify", "--update", input=Typed(b"y\n"), exit=1)
     assert key(bench)["price"].stale == (Fact(("$12",)),)
     assert key(bench)["exports"].quote == (EXPORTS,)
 

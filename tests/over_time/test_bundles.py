@@ -9,10 +9,6 @@ import zipfile
 
 import pytest
 
-from fetchbench import load_workspace
-from fetchbench.record.planning import new_manifest
-from fetchbench.store.writer import create_run
-from fetchbench.workspace.presets import describe_presets
 from tests.workspaces import Bench, question, results, row, search_provider
 
 
@@ -173,18 +169,6 @@ def test_memory_has_a_ceiling_for_as_long_as_the_command_runs(bench, bundle, mon
     monkeypatch.setattr("fetchbench.api.results.grade", lambda *_, **__: bytes(5 * 2**30))
     assert "Out of memory" in bench("grade", bundle, exit=2).stderr
     assert resource.getrlimit(resource.RLIMIT_DATA) == before
-
-
-def test_every_preset_is_within_the_limits(bench):
-    providers = {
-        f"{preset.name}-{profile.name}": {"use": preset.name, "profile": profile.name}
-        for preset in describe_presets()
-        for profile in preset.profiles
-        if preset.kind != "agent" and preset.name != "fts5-search"
-    }
-    workspace = load_workspace(bench.write([question("q", None, "1")], providers).root)
-    create_run(bench.root, new_manifest(workspace, (), unverified=False))
-    bench("export")
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fetchbench import InputError
-from fetchbench.workspace.outside_figures import load_figures
-from tests.workspaces import fetch_provider, question
+from tests.loopback import Server
+from tests.workspaces import Bench, fetch_provider, question, results, search_provider, unwrapped
 
 MANUAL = Path(__file__).parents[2] / "docs" / "outside-figures.md"
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)[1]
@@ -79,6 +78,15 @@ def test_text_stays_text(report, boards, form):
     assert form == "html" or "[a](" not in text
 
 
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    with Server() as server:
+        providers = {"p": search_provider(server.add("/search", results("$12")))}
+        bench = Bench(tmp_path_factory.mktemp("ran")).write([question("q", None, "$12")], providers)
+        bench("run", "--unverified")
+    return bench
+
+
 @pytest.mark.parametrize(
     ("number", "change", "message"),
     [
@@ -92,12 +100,12 @@ def test_text_stays_text(report, boards, form):
         (2, {"scores": {"Burrow": 9}}, "desk research is never a score"),
     ],
 )
-def test_mistakes_name_the_line_and_the_board(bench, boards, number, change, message):
+def test_mistakes_name_the_line_and_the_board(ran, boards, number, change, message):
     boards[number] |= change
-    bench.save("figures.toml", {"board": boards})
-    with pytest.raises(InputError, match=r'figures.toml:\d+: board "') as refusal:
-        load_figures(bench.root)
-    assert message in str(refusal.value)
+    ran.save("figures.toml", {"board": boards})
+    said = unwrapped(ran("report", exit=2).stderr)
+    assert re.search(r'figures.toml:\d+: board "', said)
+    assert message in said
 
 
 def test_a_run_ranked_by_a_fault_puts_the_least_of_it_first(bench, server, boards):

@@ -4,20 +4,15 @@ import json
 
 import pytest
 
-from fetchbench.store.blobs import zstd
 from tests.over_time.test_bundles import members, repack
-from tests.workspaces import Bench, fetch_provider, question, results, search_provider, unwrapped
-
-TOTALS = (
-    "provider",
-    "status",
-    "n",
-    "pages",
-    "answered",
-    "scores",
-    "intervals",
-    "latency_ms",
-    "cost",
+from tests.workspaces import (
+    Bench,
+    fetch_provider,
+    question,
+    results,
+    search_provider,
+    unpacked,
+    unwrapped,
 )
 
 
@@ -58,9 +53,10 @@ def made(bench, server, tmp_path):
 def test_it_gives_the_full_totals_and_says_what_is_on_trust(made):
     public, full = made.json("grade", "public.zip"), made.json("grade", "full.zip")
     for board, rows in full["boards"].items():
-        for row, shown in zip(rows, public["boards"][board], strict=True):
-            assert [shown[name] for name in TOTALS] == [row[name] for name in TOTALS]
-    assert (public["pairs"], public["signature"]) == (full["pairs"], full["signature"])
+        # A note that quotes a setting is not for the public.
+        assert public["boards"][board] == [row | {"on_trust": 6, "notes": []} for row in rows]
+    for name in ("pairs", "rankings", "signature"):
+        assert public[name] == full[name]
     assert "on trust" in unwrapped(made("grade", "public.zip").stdout)
     assert "«open0-value»" in made("explain", "public.zip", "open0").stdout
     for form in ("html", "csv", "json"):
@@ -69,7 +65,7 @@ def test_it_gives_the_full_totals_and_says_what_is_on_trust(made):
 
 def test_nothing_private_is_in_it(made, bench):
     files = members(made.root / "public.zip")
-    stored = b"".join(zstd.decompress(d) if n.endswith(".zst") else d for n, d in files.items())
+    stored = b"".join(unpacked(name, data) for name, data in files.items())
     salt = json.loads(members(made.root / "full.zip")["run.json"])["salt"]
     assert b"open0-value" in stored
     assert b"hush" not in stored
@@ -83,6 +79,19 @@ def test_the_audit_passes_even_after_the_run_has_grown(made, bench):
     bench("run", "--resume", "latest", "-p", "c")
     assert bench.json("audit", made.root / "public.zip", "latest")["matches"]
     assert "public edition" in made("audit", "full.zip", "public.zip", exit=2).stderr
+
+
+def test_numbers_that_cannot_be_are_refused(made):
+    files = members(made.root / "public.zip")
+    for old, new in [
+        (b'"full":1.0', b'"full":7'),
+        (b'"provider":"f"', b'"provider":"other"'),
+        (b'"unreadable_pages":0', b'"unreadable_pages":"x"'),
+    ]:
+        forged = {"withheld.json": files["withheld.json"].replace(old, new)}
+        repack(made.root / "public.zip", files | forged, rehash=True)
+        said = unwrapped(made("grade", "public.zip", exit=2).stderr)
+        assert "withheld scores are not valid" in said
 
 
 def test_the_audit_finds_a_forged_score(made):

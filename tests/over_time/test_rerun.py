@@ -8,8 +8,7 @@ import pytest
 import fetchbench
 from fetchbench.record.planning import new_manifest
 from fetchbench.store.writer import create_run
-from fetchbench.workspace.presets import describe_presets
-from tests.workspaces import Bench, question, results, row, search_provider
+from tests.workspaces import Bench, question, results, row, search_provider, shipped_presets
 
 EXA = search_provider("https://api.exa.ai/search")
 LANE = {"api": "chat", "base_url": "http://127.0.0.1:1/v1", "model": "m"}
@@ -85,10 +84,10 @@ def test_what_relies_on_it_is_switched_off_too_and_all_can_be_switched_on(bench,
 
 def test_every_preset_that_runs_no_command_comes_back_as_it_was(bench, tmp_path):
     providers = {
-        f"{preset.name}-{profile.name}": {"use": preset.name, "profile": profile.name}
-        for preset in describe_presets()
-        for profile in preset.profiles
-        if preset.kind != "agent" and preset.name != "fts5-search"
+        f"{preset['name']}-{profile['name']}": {"use": preset["name"], "profile": profile["name"]}
+        for preset in shipped_presets()
+        for profile in preset["profiles"]
+        if preset["kind"] != "agent" and preset["name"] != "fts5-search"
     }
     off, settings = copied(bench, tmp_path, providers)
     assert set(off.values()) == {"it runs a command"}

@@ -8,15 +8,12 @@ import tomllib
 import click
 import msgspec
 import pytest
-from click.testing import CliRunner
 
 import fetchbench
-from fetchbench.authoring.lint import RULES
 from fetchbench.cli import main
 from fetchbench.model import Question
-from fetchbench.providers.routes import AnySpec
-from fetchbench.workspace.settings import RunSettings
 from tests.material import ROOT
+from tests.workspaces import output_of, shipped_presets, unwrapped
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXTS = {page: page.read_text(encoding="utf-8") for page in PAGES}
@@ -68,17 +65,22 @@ def test_toml_examples_parse(page):
 
 
 def test_every_setting_is_explained():
-    structs = (RunSettings, *AnySpec.__args__)
-    names = {field.encode_name for struct in structs for field in msgspec.structs.fields(struct)}
+    tables = json.loads(output_of("key", "schema", "bench"))["properties"]
+    names = {
+        *tables["run"]["properties"],
+        *tables["providers"]["additionalProperties"]["properties"],
+    }
     manual = "".join(TEXTS.values())
     written = {name for name in names if re.search(rf"`{name}\b|^{name} =", manual, re.M)}
-    assert names - written <= {"unset", "reader"}  # set by the loader, and by three presets
+    assert names - written <= {"reader"}  # set by three presets
 
 
-def test_every_field_of_a_key_and_rule_of_lint_is_explained():
+def test_every_field_of_a_key_and_rule_of_lint_is_explained(bench):
     names = [field.encode_name for field in msgspec.structs.fields(Question)]
+    said = unwrapped(bench.write()("key", "lint", "--ignore", "?", exit=2).stderr)
+    rules = re.search(r"The rules are: (.*)\.", said)[1].split(", ")
     page = TEXTS[ROOT / "docs" / "keys.md"]
-    assert [name for name in (*names, *RULES) if not re.search(rf"`{name}[` ]", page)] == []
+    assert [name for name in (*names, *rules) if not re.search(rf"`{name}[` ]", page)] == []
 
 
 def test_every_public_name_is_explained():
@@ -87,6 +89,5 @@ def test_every_public_name_is_explained():
 
 
 def test_the_readme_counts_the_presets():
-    listed = json.loads(CliRunner().invoke(main, ["providers", "--json"]).stdout)["presets"]
     (claimed,) = re.findall(r"over (\d+) \[presets", TEXTS[PAGES[0]])
-    assert len(listed) > int(claimed)
+    assert len(shipped_presets()) > int(claimed)

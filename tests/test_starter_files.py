@@ -1,19 +1,33 @@
 """The starter key holds against Debian's copies of its sources, and both files are well made."""
 
+import shutil
 from collections import Counter
 from datetime import date
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
+from fetchbench import load_workspace
 from fetchbench.match import Haystack, judge
 from fetchbench.model import Reading
 from fetchbench.text import extract
-from fetchbench.workspace.keys import load_pages, load_questions
 from tests.debian import needs_debian_docs, packaged
 from tests.material import ROOT
 
-QUESTIONS = load_questions([ROOT / "keys" / "starter.toml"])
+
+def starter_workspace():
+    """A copy, since a checkout may also hold its owner's keys and settings."""
+    with TemporaryDirectory() as root:
+        for folder in ("keys", "pages"):
+            Path(root, folder).mkdir()
+            shutil.copy(ROOT / folder / "starter.toml", Path(root, folder))
+        return load_workspace(root)
+
+
+STARTER = starter_workspace()
+QUESTIONS = STARTER.questions
 PINNED = (
     "https://docs.python.org/3.11/",
     "https://www.postgresql.org/docs/15/",
@@ -48,7 +62,7 @@ def test_sources_are_pinned_to_a_version_or_marked():
 
 
 def test_the_page_set_awaits_its_truth():
-    pages = load_pages([ROOT / "pages" / "starter.toml"])
+    pages = STARTER.pages
     assert Counter(page.class_ for page in pages) == dict.fromkeys(
         ("reviews", "jobs", "social", "profiles", "pdf"), 3
     )

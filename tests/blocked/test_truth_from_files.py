@@ -11,7 +11,6 @@ import pytest
 
 from fetchbench.practice import write_pdf
 from fetchbench.store import open_run
-from fetchbench.store.truth import evidence_folder
 from tests.blocked.pages import ARTICLE, BODY, PARAGRAPHS, PHRASES, WALL, page, saved_pages
 from tests.workspaces import fetch_provider, row, unwrapped
 
@@ -122,10 +121,15 @@ def test_bad_usage(bench, arguments, complaint):
     assert complaint in bench("truth", *arguments, exit=2).stderr
 
 
-def test_evidence_stays_in_its_folder_whatever_the_id(tmp_path):
-    folders = [evidence_folder(tmp_path, id) for id in ("../a", "a", "A", "nul", "日本", "a/b")]
-    assert {folder.parent for folder in folders} == {tmp_path / "snapshots" / "truth"}
+def test_evidence_stays_in_its_folder_whatever_the_id(bench):
+    ids = ("../a", "a", "A", "nul", "日本", "a/b")
+    bench.write(pages=[page(id, f"{URL}/{n}", phrases=PHRASES) for n, id in enumerate(ids)])
+    saved = save(bench, TEXT.encode(), "saved.txt")
+    for id in ids:
+        bench("truth", id, "--from", saved)
+    folders = [each for each in (bench.root / "snapshots/truth").iterdir() if each.is_dir()]
     assert len({folder.name.lower() for folder in folders} - {"nul"}) == 6
+    assert not any(each.is_dir() for folder in folders for each in folder.iterdir())
 
 
 def test_a_run_takes_the_evidence_and_so_sees_a_cut_before_the_first_phrase(bench, server):

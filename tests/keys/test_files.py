@@ -3,34 +3,43 @@ from pathlib import Path
 
 import pytest
 
-from fetchbench import InputError
-from fetchbench.config.files import check_output, read_text
-from fetchbench.config.toml import read_toml
+from fetchbench import InputError, load_workspace
+from fetchbench.config.files import check_output
 
-TEXT = 'price = "€12 at the “café”"\nnext = 1\n'
+NOTE = "€12 at the “café”\nand next door"
+KEY = f'[[question]]\nid = "a"\nquestion = "Q?"\nfacts = "x"\nnote = """{NOTE}"""\n'
+
+
+@pytest.fixture
+def key(tmp_path):
+    (tmp_path / "keys").mkdir()
+    return tmp_path / "keys/a.toml"
+
+
+def read(key):
+    return load_workspace(key.parent.parent).questions
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
-def test_every_way_of_saving_reads_the_same(tmp_path, encoding, newline):
-    (tmp_path / "a").write_bytes(TEXT.replace("\n", newline).encode(encoding))
-    assert read_text(tmp_path / "a") == TEXT
+def test_every_way_of_saving_reads_the_same(key, encoding, newline):
+    key.write_bytes(KEY.replace("\n", newline).encode(encoding))
+    assert read(key)[0].note == NOTE
 
 
-def test_one_accent_far_into_a_file_decides(tmp_path):
-    text = "# plain\n" * 50_000 + 'name = "café"\n'
-    for encoding in ("utf-8", "cp1252"):
-        (tmp_path / "a").write_bytes(text.encode(encoding))
-        assert read_text(tmp_path / "a") == text
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_far_into_a_file_decides(key, encoding):
+    key.write_bytes(("# plain\n" * 50_000 + KEY.replace(NOTE, "café")).encode(encoding))
+    assert read(key)[0].note == "café"
 
 
 @pytest.mark.parametrize("data", ["Šťastný".encode("cp1250"), b"\x89PNG\0\0\0\0"])
-def test_bytes_that_fit_no_encoding_are_refused(tmp_path, data):
-    (tmp_path / "a").write_bytes(data)
+def test_bytes_that_fit_no_encoding_are_refused(key, data):
+    key.write_bytes(data)
     with pytest.raises(InputError, match="as UTF-8"):
-        read_text(tmp_path / "a")
+        read(key)
 
 
 @pytest.fixture
@@ -71,11 +80,13 @@ def test_where_output_may_go(root, name, as_output, as_key):
             check_output(Path(name), root, is_key=is_key)
 
 
-def test_a_missing_file_and_a_folder(tmp_path):
+def test_a_missing_file_and_a_folder(key, tmp_path):
+    key.symlink_to(tmp_path / "elsewhere")
     with pytest.raises(InputError, match="no such file"):
-        read_text(tmp_path / "a")
+        read(key)
+    (tmp_path / "elsewhere").mkdir()
     with pytest.raises(InputError, match="cannot be read"):
-        read_text(tmp_path)
+        read(key)
 
 
 @pytest.mark.parametrize(
@@ -93,9 +104,9 @@ def test_a_missing_file_and_a_folder(tmp_path):
         ("<<<<<<< hunter2", "merge conflict"),
     ],
 )
-def test_a_syntax_error_gives_the_line_and_a_fix_but_no_secret(tmp_path, line, fix):
-    (tmp_path / "a.toml").write_text(f"first = 1\n{line}\nlast = 2\n", encoding="utf-8")
+def test_a_syntax_error_gives_the_line_and_a_fix_but_no_secret(key, line, fix):
+    key.write_text(f"first = 1\n{line}\nlast = 2\n", encoding="utf-8")
     with pytest.raises(InputError, match=r"a\.toml:2: ") as raised:
-        read_toml(tmp_path / "a.toml")
+        read(key)
     assert fix in str(raised.value)
     assert "hunter2" not in str(raised.value)

@@ -1,36 +1,42 @@
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 
-from fetchbench import InputError
+from fetchbench import InputError, load_workspace
 from fetchbench.model import Fact, Question, TruthPage
-from fetchbench.workspace.keys import load_pages, load_questions
 
 HEAD = '[[question]]\nid = "a"\nquestion = "How much?"\n'
 
 
-@pytest.fixture
-def write(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-    def write(text, name="key.toml"):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return write
+    for folder in ("keys", "pages"):
+        Path(folder).mkdir()
 
 
-def problems(*paths, load=load_questions):
+def write(text, name="keys/key.toml"):
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def questions(text):
+    write(text)
+    return load_workspace().questions
+
+
+def problems(text, name="keys/key.toml"):
+    write(text, name)
     with pytest.raises(InputError) as raised:
-        load(paths)
+        load_workspace()
     return raised.value.problems
 
 
-def test_every_form_of_fact(write):
+def test_every_form_of_fact():
     facts = (
         """facts = ["$12", {text = "4", near = "seats"}, {any = ["a", "b"]}, {regex = 'v\\d'}]"""
     )
-    assert load_questions([write(HEAD + facts)])[0].facts == (
+    assert questions(HEAD + facts)[0].facts == (
         Fact(("$12",)),
         Fact(("4",), near=("seats",)),
         Fact(("a", "b")),
@@ -38,8 +44,8 @@ def test_every_form_of_fact(write):
     )
 
 
-def test_casual_spellings_read_like_careful_ones(write):
-    path = write("""
+def test_casual_spellings_read_like_careful_ones():
+    read = questions("""
         [[question]]
         id = 7
         class = ""
@@ -51,7 +57,7 @@ def test_casual_spellings_read_like_careful_ones(write):
         checked = 2026-11-08
         public = "TRUE"
     """)
-    assert load_questions([path]) == (
+    assert read == (
         Question(
             id="7",
             question="How many?",
@@ -84,34 +90,30 @@ def test_casual_spellings_read_like_careful_ones(write):
         ('manual = "11/07/2026"\nfacts = "a"', "a date such as"),
     ],
 )
-def test_a_mistake_names_its_file_line_and_entry(write, line, message):
-    [problem] = problems(write(HEAD + line))
-    assert problem.startswith('key.toml:4: question "a": ')
+def test_a_mistake_names_its_file_line_and_entry(line, message):
+    [problem] = problems(HEAD + line)
+    assert problem.startswith('keys/key.toml:4: question "a": ')
     assert message in problem
 
 
-def test_a_quoted_or_spaced_number_is_not_suspected(write):
-    [question] = load_questions([write(HEAD + 'facts = ["1,500", 1, 500]  # not 1,500')])
+def test_a_quoted_or_spaced_number_is_not_suspected():
+    [question] = questions(HEAD + 'facts = ["1,500", 1, 500]  # not 1,500')
     assert [str(fact) for fact in question.facts] == ["1,500", "1", "500"]
 
 
-def test_only_a_draft_may_lack_facts(write):
-    assert load_questions([write(HEAD + 'skip = "draft"')])[0].facts == ()
+def test_only_a_draft_may_lack_facts():
+    assert questions(HEAD + 'skip = "draft"')[0].facts == ()
 
 
-def test_all_mistakes_of_all_files_come_at_once(write):
-    one = write(
-        HEAD + 'facts = "x"\nnote = """\n[[question]]\n"""\n[[question]]\nfacts = "y"', "1.toml"
-    )
-    found = problems(one, write("id = a", "2.toml"), write(HEAD + 'facts = "z"', "3.toml"))
-    assert [problem.split(": ")[0] for problem in found] == [
-        "1.toml:8",
-        "1.toml:8",
-        "2.toml:1",
-        "3.toml:2",
-    ]
+def test_all_mistakes_of_all_files_come_at_once():
+    two_entries = HEAD + 'facts = "x"\nnote = """\n[[question]]\n"""\n[[question]]\nfacts = "y"'
+    write(two_entries, "keys/1.toml")
+    write("id = a", "keys/2.toml")
+    found = problems(HEAD + 'facts = "z"', "keys/3.toml")
+    places = ["keys/1.toml:8", "keys/1.toml:8", "keys/2.toml:1", "keys/3.toml:2"]
+    assert [problem.split(": ")[0] for problem in found] == places
     assert 'question number 2: "id" is missing' in found[0]
-    assert "already used at 1.toml:2" in found[3]
+    assert "already used at keys/1.toml:2" in found[3]
 
 
 @pytest.mark.parametrize(
@@ -122,15 +124,17 @@ def test_all_mistakes_of_all_files_come_at_once(write):
         ('question = "Why?"', "stands outside any entry"),
     ],
 )
-def test_entries_need_the_right_header(write, text, message):
-    assert message in problems(write(text))[0]
+def test_entries_need_the_right_header(text, message):
+    assert message in problems(text)[0]
 
 
-def test_pages(write):
+def test_pages():
     head = '[[page]]\nid = "p"\nurl = "https://a.example/"\n'
-    assert load_pages([write(head + 'phrases = "one, two"'), write("# none", "empty.toml")]) == (
+    write(head + 'phrases = "one, two"', "pages/set.toml")
+    write("# none", "pages/empty.toml")
+    assert load_workspace().pages == (
         TruthPage(id="p", url="https://a.example/", phrases=("one, two",)),
     )
-    assert problems(write(head + 'phrase = "x"'), load=load_pages) == (
-        'key.toml:4: page "p": "phrase" is not a known field. Did you mean "phrases"?',
+    assert problems(head + 'phrase = "x"', "pages/set.toml") == (
+        'pages/set.toml:4: page "p": "phrase" is not a known field. Did you mean "phrases"?',
     )

@@ -5,12 +5,11 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from fetchbench import InputError
-from fetchbench.cli.match import match
+from fetchbench.cli import main
 
 
-def run(*arguments, text=None):
-    return CliRunner().invoke(match, arguments, input=text)
+def run(*arguments, text=None, **options):
+    return CliRunner().invoke(main, ["match", *arguments], input=text, **options)
 
 
 def test_a_match_is_shown_in_its_context(tmp_path):
@@ -49,7 +48,7 @@ def test_json_gives_offsets():
 
 
 def test_a_text_cannot_drive_the_terminal():
-    result = CliRunner().invoke(match, ["$5"], input="\x1b]0;title\x07 $5 \x9b2J", color=True)
+    result = run("$5", text="\x1b]0;title\x07 $5 \x9b2J", color=True)
     assert "$5" in result.output
     assert not any(escape in result.output for escape in ("\x1b]", "\x07", "\x9b"))
 
@@ -59,9 +58,9 @@ def test_a_text_cannot_drive_the_terminal():
     [([" "], "a", "is empty"), (["--regex", "(?=a)"], "a", "RE2"), (["a"], "", "holds no text")],
 )
 def test_bad_input_is_explained(arguments, text, complaint):
-    error = run(*arguments, text=text).exception
-    assert isinstance(error, InputError)
-    assert complaint in str(error)
+    result = run(*arguments, text=text)
+    assert result.exit_code == 2
+    assert complaint in result.stderr
 
 
 def test_a_miss_shows_the_lenient_reading():

@@ -10,22 +10,21 @@ import pypdfium2
 import pytest
 import trafilatura
 
+from fetchbench import load_workspace, practice
 from fetchbench.match import Haystack, find_fact, judge
 from fetchbench.model import Reading
-from fetchbench.practice import site, write_pdf
 from fetchbench.text import extract
-from fetchbench.workspace.keys import load_pages, load_questions
 
-WORKSPACE = Path(site.__file__).parent / "workspace"
-QUESTIONS = {q.id: q for q in load_questions([WORKSPACE / "keys" / "practice.toml"])}
-PAGES = {page.id: page for page in load_pages([WORKSPACE / "pages" / "practice.toml"])}
+WORKSPACE = Path(practice.__file__).parent / "workspace"
+QUESTIONS = {q.id: q for q in load_workspace(WORKSPACE).questions}
+PAGES = {page.id: page for page in load_workspace(WORKSPACE).pages}
 
 PLAIN = {"user-agent": "fetchbench/1.0"}
 BROWSER = {"user-agent": "Mozilla/5.0 HeadlessChrome/140.0 Safari/537.36"}
 
 
 def get(url, headers=PLAIN):
-    return site.respond(url.removeprefix("https:/"), headers)
+    return practice.respond(url.removeprefix("https:/"), headers)
 
 
 def document(url, headers=PLAIN):
@@ -39,7 +38,7 @@ def phrases_seen(page, headers):
 
 
 def crawl(folder, **options):
-    site.write_corpus(folder, **options)
+    practice.write_corpus(folder, **options)
     files = (file for file in folder.rglob("*") if file.is_file())
     return {
         "https://" + file.relative_to(folder).as_posix().removesuffix("index.html"): file
@@ -80,8 +79,8 @@ def test_the_corpus_is_what_a_plain_client_is_served(tmp_path):
     assert not corpus.keys() & {page.url for page in PAGES.values()}
     for url, file in corpus.items():
         assert get(url).body == file.read_bytes()
-        assert url.split("/")[2] in site.hosts()
-        assert site.NOTICE in document(url).text
+        assert url.split("/")[2] in practice.hosts()
+        assert "Fictional practice data" in document(url).text
         for link in re.findall(r'<a href="([^"]+)"', file.read_text(encoding="latin-1")):
             assert not link.startswith(("/", "http")), "a link must work under a mirror's prefix"
             assert urljoin(url, link) in corpus
@@ -146,7 +145,7 @@ def test_the_large_pdf_has_a_phrase_near_each_end():
     ["/", "/gates.toml", "/harbor.example/../gates.toml", "/tides.example/almanac.pdf.txt"],
 )
 def test_only_pages_are_served(target):
-    assert site.respond(target, BROWSER).status == 404
+    assert practice.respond(target, BROWSER).status == 404
 
 
 def test_a_query_string_is_ignored():
@@ -154,7 +153,9 @@ def test_a_query_string_is_ignored():
 
 
 def test_a_pdf_keeps_its_text_and_breaks_pages():
-    pdf = pypdfium2.PdfDocument(write_pdf("a) C:\\temp (€5\f" + "line\n" * 60, footer="foot"))
+    pdf = pypdfium2.PdfDocument(
+        practice.write_pdf("a) C:\\temp (€5\f" + "line\n" * 60, footer="foot")
+    )
     texts = [page.get_textpage().get_text_range().split() for page in pdf]
     assert texts == [
         ["a)", "C:\\temp", "(€5", "foot"],

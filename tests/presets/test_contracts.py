@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from fetchbench.workspace.presets import describe_presets
 from tests.loopback import Server
 from tests.presets.contract import (
     CONTRACTS,
@@ -19,9 +18,9 @@ from tests.presets.contract import (
     text_of,
     variables_for,
 )
-from tests.workspaces import question
+from tests.workspaces import question, shipped_presets
 
-PRESETS = {preset.name: preset for preset in describe_presets() if preset.kind != "agent"}
+PRESETS = {preset["name"]: preset for preset in shipped_presets() if preset["kind"] != "agent"}
 COMMON_ERRORS = [
     [401, '{"error":"bad key"}', "bad_key"],
     [429, '{"error":"slow down"}', "rate_limited"],
@@ -70,13 +69,13 @@ def test_the_request_is_the_documented_one(server, name):
 @each_preset
 def test_each_profile_reads_the_result_and_nothing_else(server, name):
     contract, preset = CONTRACTS[name], PRESETS[name]
-    for profile in preset.profiles:
-        reply = call_preset(server, name, response(200, contract["good"]), profile=profile.name)
+    for profile in preset["profiles"]:
+        reply = call_preset(server, name, response(200, contract["good"]), profile=profile["name"])
         assert (reply.outcome, text_of(reply)) == ("answered", TEXT)
         assert (reply.cost, reply.cached) == (contract.get("cost"), contract.get("cached"))
-        if preset.kind == "search":
+        if preset["kind"] == "search":
             assert [(result.url, result.title) for result in reply.results] == [(URL, "Plans")]
-        if preset.kind == "answer":
+        if preset["kind"] == "answer":
             assert reply.citations == ((URL,) if contract.get("cites", True) else ())
 
 
@@ -98,9 +97,9 @@ def test_errors_come_to_the_right_outcome(server, name):
 
 @each_preset
 def test_each_profile_says_what_it_is_and_dates_its_price(name):
-    for profile in PRESETS[name].profiles:
-        assert profile.about and profile.source and profile.as_of
-        assert (profile.price is None) == (profile.price_date is None)
+    for profile in PRESETS[name]["profiles"]:
+        assert profile["about"] and profile["source"] and profile["as_of"]
+        assert (profile["price"] is None) == (profile["price_date"] is None)
 
 
 def test_a_run_of_them_all_scores_each_and_stores_no_key(bench, server, monkeypatch):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from fetchbench import InputError
-from fetchbench.providers.mapping.paths import search
-from tests.presets.contract import CONTRACTS, call_preset, response, spec_of
+from tests.presets.contract import CONTRACTS, call, call_preset, response, spec_of
+from tests.workspaces import search_provider
 
 DAY = "2026-11-02"
 
@@ -45,11 +45,16 @@ def test_an_unknown_name_is_not_steered_to_another_kind_of_api(written, hint):
         ("Mon, 02 Nov 2026 08:00:00 GMT", "2026-11-02T08:00:00+00:00"),
         ("Nov 2, 2026", DAY),
         ("2 November 2026", DAY),
-        *((same, same) for same in (DAY, f"{DAY}T08:00:00Z", "3 days ago", "Nov 2026", None)),
+        *((same, same) for same in (DAY, f"{DAY}T08:00:00Z", "3 days ago", "Nov 2026")),
+        (None, ""),
     ],
 )
-def test_iso_date(written, expected):
-    assert search("iso_date(a)", {"a": written}) == expected
+def test_iso_date(server, written, expected):
+    url = server.add("/search", {"results": [{"url": "https://a.example/", "day": written}]})
+    provider = search_provider(
+        url, fields={"url": "url", "text": "url", "published": "iso_date(day)"}
+    )
+    assert call(spec_of(provider)).results[0].published == expected
 
 
 @pytest.mark.parametrize(

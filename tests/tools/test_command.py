@@ -1,12 +1,9 @@
-import asyncio
 import json
 import socket
 import sys
 
 import pytest
 
-from fetchbench.providers.command.call import arguments
-from fetchbench.providers.command.process import environment, run_process
 from tests.tools.asking import ask
 from tests.workspaces import question, row, unwrapped
 
@@ -24,17 +21,18 @@ def test_a_question_reaches_the_program_as_text(bench):
 
 
 @pytest.mark.parametrize(
-    ("command", "query", "last"),
+    ("arguments", "query", "last"),
     [
-        (["tool", "{query}"], "--force: what is it?", " --force: what is it?"),
-        (["tool", "-d", "{query}"], "@types/node?", " @types/node?"),
-        (["tool", "--", "{query}"], "-O2?", "-O2?"),
-        (["tool", "--query={query}"], "-O2?", "--query=-O2?"),
-        (["tool", "-n{count}"], "", "-n5"),
+        (["{query}"], "--force: what is it?", " --force: what is it?"),
+        (["-d", "{query}"], "@types/node?", " @types/node?"),
+        (["--", "{query}"], "-O2?", "-O2?"),
+        (["--query={query}"], "-O2?", "--query=-O2?"),
+        (["{query}", "-n{count}"], "Why?", "-n5"),
     ],
 )
-def test_a_question_never_becomes_a_flag(command, query, last):
-    assert arguments(command, {"query": query, "count": 5})[-1] == last
+def test_a_question_never_becomes_a_flag(bench, arguments, query, last):
+    _, calls = ask(bench, python("print(json.dumps(sys.argv))", *arguments, count=5), query)
+    assert json.loads(calls[query].exchanges[0].read())[-1] == last
 
 
 def test_stdin_and_a_mapping(bench):
@@ -83,21 +81,15 @@ def test_mistakes_in_the_table(bench, command, remedy):
     assert remedy in unwrapped(bench("run", exit=2).stderr)
 
 
-def test_the_deadline_ends_the_whole_group_and_keeps_the_output_so_far(tmp_path):
+def test_the_deadline_ends_the_whole_group_and_keeps_the_output_so_far(bench):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         child = (
             f"import socket, time; held = socket.create_connection({listener.getsockname()});"
             "print('so far', flush=True); time.sleep(60)"
         )
-        parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
-
-        async def run():
-            deadline = asyncio.get_running_loop().time() + 2
-            limits = {"stdin": None, "deadline": deadline, "max_bytes": 99}
-            argv = [sys.executable, "-c", parent]
-            return await run_process(argv, cwd=tmp_path, env=environment({}), **limits)
-
-        exchange = asyncio.run(run())
+        parent = f"import subprocess; subprocess.run([sys.executable, '-c', {child!r}])"
+        _, calls = ask(bench, python(parent, "{query}", timeout=2), "a")
+        [exchange] = calls["a"].exchanges
         assert (exchange.error, exchange.read().strip()) == ("timeout", b"so far")
         with listener.accept()[0] as held:
             held.settimeout(5)

@@ -4,7 +4,6 @@ import threading
 
 import pytest
 
-from fetchbench.report.numbers import dollars
 from tests.loopback import Response
 from tests.workspaces import question, row, unwrapped
 
@@ -134,7 +133,17 @@ def test_a_cap_must_be_a_sum(bench, server, cap):
     assert "--max-cost" in bench("run", "--max-cost", cap, exit=2).stderr
 
 
-def test_only_nothing_reads_as_zero():
-    amounts = [None, 0, 0.000004, 0.0072, 0.5, 1234.5]
-    written = ["unknown", "$0", "$0.0000040", "$0.0072", "$0.50", "$1,234.50"]
-    assert list(map(dollars, amounts)) == written
+@pytest.mark.parametrize(
+    ("price", "written"),
+    [
+        (0, "$0"),
+        (0.000004, "$0.0000040"),
+        (0.0072, "$0.0072"),
+        (0.5, "$0.50"),
+        (1234.5, "$1,234.50"),
+    ],
+)
+def test_only_nothing_reads_as_zero(bench, server, price, written):
+    bench.write(QUESTIONS[:1], answerer(server, "a", price=price))
+    printed = bench("run", "--unverified", "--dry-run").stdout
+    assert written in re.findall(r"\$[\d,.]*\d", printed)

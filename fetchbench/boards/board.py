@@ -1,7 +1,7 @@
 """What a board declares: whom and what it takes, its scores, and how it explains a call."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from sys import intern
 from typing import Any, ClassVar, Generic, NamedTuple, Self
 
@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
 from fetchbench.boards.facts import PageTexts, all_within, facts_of, find_facts, haystacks_of, share
-from fetchbench.boards.marks import Cell, E, Found, Mark
+from fetchbench.boards.marks import Cell, E, Found, Mark, Scores
 from fetchbench.match import Haystack, find_across_blocks
 from fetchbench.model import Fact, Question
 from fetchbench.providers.read import reply_of
@@ -21,6 +21,12 @@ from fetchbench.store.records import Call
 from fetchbench.store.signature import K
 
 MOST_USD_A_CALL = 1e6  # more than this is a mistake, and is taken as unknown
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _shared(**scores: float | None) -> Scores:
+    """Most of a run's calls score as many others do, so one table serves them all."""
+    return scores
 
 
 class Case:
@@ -238,8 +244,7 @@ class Board(Generic[E]):
             billed=case.billed,
             evidence=self.examine(case, found),
         )
-        mark.scores.update({score.name: score.of(case, mark) for score in self.scores})
-        return mark
+        return replace(mark, scores=_shared(**{s.name: s.of(case, mark) for s in self.scores}))
 
     def cause_of(self, case: Case, mark: Mark[E]) -> str:
         """Why a reply lacks a fact. A cause explains a miss; it never decides one."""

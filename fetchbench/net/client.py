@@ -171,6 +171,8 @@ class Client:
         url = _parsed(request.url)
         if url.scheme not in DEFAULT_PORTS or not url.host:
             raise httpx.InvalidURL("it must begin with http:// or https://")
+        if (url.port or 0) >= 2**16:
+            raise httpx.InvalidURL("there is no such port")
         headers = {
             name.lower(): (name, v) for name, v in (_DEFAULT_HEADERS | request.headers).items()
         }
@@ -190,7 +192,7 @@ class Client:
                 cookies.extract_cookies(response)
             body = await read_body(response.aiter_raw(), attempt.headers, cap, text_only=text_only)
         del response.stream  # which refers back to it, and would keep all this until a collection
-        attempt.ended = response.extensions["network_stream"].arrived
+        attempt.ended = getattr(response.extensions["network_stream"], "arrived", None)
         return body
 
 
@@ -199,7 +201,10 @@ def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:
         if isinstance(error, kinds):
             if wire_error == "dropped" and not was_sent:  # in a TLS handshake, or by a proxy
                 wire_error, words = "connect", "no connection"
-            # httpx quotes a header that it refuses, and the header may be a key.
-            cause = "check its headers" if httpcore.LocalProtocolError in kinds else str(error)
-            return wire_error, f"{words} ({cause or type(error).__name__})"
+            cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+            if isinstance(error, httpcore.LocalProtocolError):  # it quotes a header, perhaps a key
+                cause = "check its headers"
+            return wire_error, f"{words} ({cause})"
+    if type(error).__module__.startswith("socksio"):  # which is installed only where it is used
+        return "connect", "no connection (the proxy does not speak SOCKS)"
     raise error

@@ -6,8 +6,9 @@ in flight. This one keeps idle connections by where they lead.
 
 import os
 import ssl
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 from urllib.request import getproxies, proxy_bypass
@@ -30,6 +31,12 @@ class _Destination(NamedTuple):
     scheme: str
     netloc: bytes
     address: str  # the checked IP address to connect to, if any
+    proxy: str
+
+    @property
+    def is_stamped(self) -> bool:
+        """asyncio mishandles TLS within TLS, so httpcore's own backend serves an HTTPS proxy."""
+        return not self.proxy.startswith("https")
 
 
 def choose_proxy(scheme: str, netloc: str) -> str | None:
@@ -58,18 +65,19 @@ class Connections(httpx.AsyncBaseTransport):
 
     def __init__(self) -> None:
         self._idle: list[tuple[_Destination, Connection]] = []  # least recently used first
-        self._backend = Backend()
+        self._backend, self._proxy_for = Backend(), lru_cache(maxsize=256)(choose_proxy)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
-        to = _Destination(url.scheme, url.netloc, request.extensions["address"])
+        proxy = self._proxy_for(url.scheme, url.netloc.decode()) or ""
+        to = _Destination(url.scheme, url.netloc, request.extensions["address"], proxy)
         outgoing = httpcore.Request(
             request.method,
             httpcore.URL(
                 scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
             ),
             headers=request.headers.raw,
-            content=self._content_of(request),
+            content=self._content_of(request, to),
         )
         connection = await self._take(to) or await self._open(to, outgoing.url.origin)
         try:
@@ -86,9 +94,11 @@ class Connections(httpx.AsyncBaseTransport):
         while self._idle:
             await self._idle.pop()[1].aclose()
 
-    async def _content_of(self, request: httpx.Request) -> AsyncIterator[bytes]:
+    async def _content_of(self, request: httpx.Request, to: _Destination) -> AsyncIterator[bytes]:
         """httpcore asks for it as soon as it has written the request's own headers."""
-        request.extensions["on_sent"](self._backend.last_write)
+        request.extensions["on_sent"](
+            self._backend.last_write if to.is_stamped else time.perf_counter()
+        )
         if request.content:
             yield request.content
 
@@ -108,12 +118,12 @@ class Connections(httpx.AsyncBaseTransport):
 
     async def _open(self, to: _Destination, origin: httpcore.Origin) -> Connection:
         tls = self._tls if to.scheme == "https" else None
-        if proxy := choose_proxy(to.scheme, to.netloc.decode()):
+        if to.proxy:
             return httpcore.AsyncConnectionPool(
                 tls,
-                self._through(proxy),
+                self._through(to.proxy),
                 keepalive_expiry=_KEPT_SECONDS,
-                network_backend=self._backend,
+                network_backend=self._backend if to.is_stamped else None,
             ).create_connection(origin)
         host = origin.host.decode()
         stream = await self._backend.connect_tcp(to.address or host, origin.port)

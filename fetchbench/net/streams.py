@@ -16,6 +16,7 @@ from typing import Any, Self
 import httpcore
 
 _MOST_UNREAD = 4  # chunks, after which the server has to wait
+_WOKEN_AT_ONCE = 4  # one at a time would take a twentieth more CPU
 _HEAD_START = 0.25  # seconds that each of a host's addresses has before the next is tried too
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
@@ -36,7 +37,7 @@ class Backend(httpcore.AsyncNetworkBackend):
         return stream
 
     def wake_in_turn(self, reader: asyncio.Event) -> None:
-        """One reader to each turn of the event loop, which looks at the network between them.
+        """A few readers to each turn of the event loop, which looks at the network between turns.
 
         Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
         """
@@ -45,7 +46,8 @@ class Backend(httpcore.AsyncNetworkBackend):
             asyncio.get_running_loop().call_soon(self._wake_next)
 
     def _wake_next(self) -> None:
-        self._due.popleft().set()
+        for _ in range(min(_WOKEN_AT_ONCE, len(self._due))):
+            self._due.popleft().set()
         if self._due:
             asyncio.get_running_loop().call_soon(self._wake_next)
 
@@ -82,7 +84,7 @@ class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
             await self._woken.wait()
         self.arrived, chunk = self._unread.popleft()
         if isinstance(chunk, Exception):
-            raise httpcore.ReadError(chunk)
+            raise httpcore.ReadError(getattr(chunk, "strerror", None) or chunk)
         return chunk
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
@@ -96,9 +98,12 @@ class _TimedStream(asyncio.Protocol, httpcore.AsyncNetworkStream):
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: Any = None
     ) -> Self:
-        self._transport = await asyncio.get_running_loop().start_tls(
+        secure = await asyncio.get_running_loop().start_tls(
             self._transport, self, ssl_context, server_hostname=server_hostname
         )
+        if secure is None:
+            raise httpcore.ConnectError("closed before its TLS handshake")
+        self._transport = secure
         return self
 
     def get_extra_info(self, info: str) -> Any:

@@ -62,18 +62,32 @@ async def record(
                 await _check(writer, reader, progress, amending=run.checks[-1])
             if not run.checks or (_is_stale(run.checks[-1]) and pending_calls(run, names)):
                 await _check(writer, reader, progress)
-            pending, budget = pending_calls(run, names), Budget(max_cost, run.providers, run.made)
-            async with start_callers(pending, workspace, reader) as callers:
-                reader.heartbeat.lags_ms.clear()
-                await Dispatcher(writer, reader, progress, budget).make(pending, callers)
-                lags = sorted(reader.heartbeat.lags_ms) or [0.0]
-            if budget.overrun:
-                progress.note(budget.overrun)
+            lags = await _call(writer, workspace, reader, names, max_cost, progress)
             if run.manifest.settings.run.read_pages:
                 await read_result_pages(writer, reader, names, progress)
         p95 = lags[int(0.95 * (len(lags) - 1))]
         writer.append(Finish(at=datetime.now(UTC), lag_p95_ms=p95, lag_max_ms=lags[-1]))
     return run
+
+
+async def _call(
+    writer: RunWriter,
+    workspace: Workspace,
+    reader: PageReader,
+    names: Sequence[str],
+    max_cost: float | None,
+    progress: Progress,
+) -> list[float]:
+    """Make the calls that are lacking. Gives how late the event loop ran meanwhile, sorted."""
+    run = writer.run
+    pending, budget = pending_calls(run, names), Budget(max_cost, run.providers, run.made)
+    async with start_callers(pending, workspace, reader) as callers:
+        reader.heartbeat.lags_ms.clear()
+        await Dispatcher(writer, reader, progress, budget).make(pending, callers)
+        lags = sorted(reader.heartbeat.lags_ms) or [0.0]
+    if budget.overrun:
+        progress.note(budget.overrun)
+    return lags
 
 
 def _note_plans(run: Run, workspace: Workspace, names: Sequence[str], progress: Progress) -> None:

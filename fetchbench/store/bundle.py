@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -100,15 +101,17 @@ class Bundle(Run):
 def raw_result_pages(run: Run) -> set[str]:
     """The files that hold only result pages as they were served. Grading reads their text."""
     renders = (truth.render for check in run.checks for truth in check.truths if truth.render)
-    checked = [*renders, *(source for check in run.checks for source in check.sources)]
-    results = list(run.pages.values())
-
-    def bodies(records: Iterable[Page | Call]) -> list[Blob | None]:
-        return [exchange.body for record in records for exchange in record.exchanges]
-
-    records: list[Page | Call] = [*checked, *run.made]
-    needed = bodies(records) + [record.text for record in (*records, *results)]
-    return _files(bodies(results)) - _files(needed)
+    checked: list[Page | Call] = [
+        *renders,
+        *(source for check in run.checks for source in check.sources),
+    ]
+    raw, needed = set[str](), set[str]()
+    for record in chain(checked, run.made):
+        needed |= _files([record.text, *(exchange.body for exchange in record.exchanges)])
+    for page in run.pages.values():
+        needed |= _files([page.text])
+        raw |= _files(exchange.body for exchange in page.exchanges)
+    return raw - needed
 
 
 def _files(blobs: Iterable[Blob | None]) -> set[str]:

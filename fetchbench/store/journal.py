@@ -1,34 +1,32 @@
 """records.jsonl: one record to a line, each sealed with a hash that covers all before it."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from sys import intern
+from typing import Any, cast
 
 import msgspec
 
 from fetchbench.errors import RunError
 from fetchbench.store.blobs import BlobFolder
 from fetchbench.store.failures import damaged
-from fetchbench.store.records import AnyRecord, Exchange
+from fetchbench.store.records import AnyRecord, Call, Exchange, Page
 
 # A line is `{"seal":"<64 hex digits>","record":<record>}`, so its parts lie at fixed offsets.
 _OPENING, _MIDDLE, _ENDING = b'{"seal":"', b'","record":', b"}"
 _RECORD_STARTS = len(_OPENING) + 64 + len(_MIDDLE)
 _USUAL_LINE = 4096  # bytes
+_IN_A_CHECK = -1  # where a source starts, as it has no line of its own
 
 
-class _WithExchanges(msgspec.Struct):
-    exchanges: tuple[Exchange, ...] = ()
-
-
-class _StoredLine(msgspec.Struct):
-    record: _WithExchanges
+class _Line(msgspec.Struct):
+    record: Call | Page
 
 
 class StoredExchanges(Sequence[Exchange]):
-    """A record's exchanges, left on disk until asked for: they are most of an open run's size."""
+    """A record's exchanges, left on disk until they are asked for."""
 
     __slots__ = ("_journal", "_start")
 
@@ -36,13 +34,42 @@ class StoredExchanges(Sequence[Exchange]):
         self._journal, self._start = journal, start
 
     def __getitem__(self, index: Any) -> Any:
-        return self._journal.exchanges_at(self._start)[index]
+        return self._journal.record_at(self._start).exchanges[index]
 
     def __iter__(self) -> Iterator[Exchange]:
-        return iter(self._journal.exchanges_at(self._start))
+        return iter(self._journal.record_at(self._start).exchanges)
 
     def __len__(self) -> int:
-        return len(self._journal.exchanges_at(self._start))
+        return len(self._journal.record_at(self._start).exchanges)
+
+
+class StoredPages(Mapping[str, Page]):
+    """By URL. Most are result pages that a plain request read, and those are left on disk."""
+
+    def __init__(self, journal: "Journal") -> None:
+        self._journal, self._starts = journal, dict[str, int]()
+        self.held: dict[str, Page] = {}  # the rest
+
+    def add(self, page: Page, start: int = _IN_A_CHECK) -> None:
+        """The first reading stands, unless its trouble may have passed."""
+        url, summary = intern(page.url), page.summary
+        if url not in self._starts or (url in self.held and self.held[url].may_pass):
+            self._starts[url] = start
+            self.held.pop(url, None)
+            if start == _IN_A_CHECK or summary.problem or summary.via != "http":
+                self.held[url] = page
+
+    def __getitem__(self, url: str) -> Page:
+        return self.held.get(url) or cast(Page, self._journal.record_at(self._starts[url]))
+
+    def __contains__(self, url: object) -> bool:
+        return url in self._starts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._starts)
+
+    def __len__(self) -> int:
+        return len(self._starts)
 
 
 class Journal:
@@ -52,8 +79,8 @@ class Journal:
         self.size = 0  # in bytes, without a torn last line
         self._encoder = msgspec.json.Encoder(enc_hook=blobs.encode)
         self._decoder = msgspec.json.Decoder(AnyRecord, dec_hook=blobs.decode)
-        self._line_decoder = msgspec.json.Decoder(_StoredLine, dec_hook=blobs.decode_again)
-        self.exchanges_at = lru_cache(maxsize=64)(self._exchanges_at)
+        self._line_decoder = msgspec.json.Decoder(_Line, dec_hook=blobs.decode_again)
+        self.record_at = lru_cache(maxsize=256)(self._record_at)
 
     def read(self) -> Iterator[AnyRecord]:
         """A last line with no line end was cut off in the writing, and is passed over."""
@@ -75,11 +102,11 @@ class Journal:
         """The next line. Its blobs are written first, so that no line names a missing file."""
         return self._sealed(edit(self._encoder.encode(record))) + b"\n"
 
-    def _exchanges_at(self, start: int) -> tuple[Exchange, ...]:
+    def _record_at(self, start: int) -> Call | Page:
         try:
             with open(self.path, "rb", _USUAL_LINE) as lines:  # noqa: PTH123 (at half the cost)
                 lines.seek(start)
-                return self._line_decoder.decode(lines.readline()).record.exchanges
+                return self._line_decoder.decode(lines.readline()).record
         except (OSError, msgspec.DecodeError):
             raise damaged(self.path.parent, f"{self.path.name} changed while it was open") from None
 

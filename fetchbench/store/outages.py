@@ -53,7 +53,7 @@ def outage_warnings(run: Run) -> list[str]:
             f"{counted(len(lost), 'source')} could not be reached during verification, so the "
             f"questions that cite them were not asked.{hosts} {_RESUME}."
         )
-    unread = {url for url, page in run.pages.items() if page.may_pass}
+    unread = {url for url, page in run.pages.held.items() if page.may_pass}
     cited = {page.url for page in sources}
     for urls, what in ((unread & cited - set(lost), "source"), (unread - cited, "result page")):
         if urls:

@@ -11,7 +11,7 @@ from fetchbench.errors import RunError
 from fetchbench.model import Question
 from fetchbench.store.blobs import BlobFolder
 from fetchbench.store.failures import RESTORE, damaged
-from fetchbench.store.journal import Journal, StoredExchanges
+from fetchbench.store.journal import Journal, StoredExchanges, StoredPages
 from fetchbench.store.records import (
     HALTING,
     AnyRecord,
@@ -63,7 +63,6 @@ class Run:
             self.withheld: bytes | None = None  # in a public edition, its private questions' scores
             self.commitments: list[str] = []  # and their hashes
             self.checks: list[Check] = []  # a second one if the run was resumed after a day
-            self.pages: dict[str, Page] = {}  # sources and result pages, as first read for good
             self.calls: dict[CallKey, Call] = {}  # those that count; questions may share one
             self.made: list[Call] = []  # all, as each may have been paid for
             self.halts: dict[str, Halt] = {}
@@ -72,6 +71,7 @@ class Run:
             self.finishes: list[Finish] = []
             self.finished = False  # whether its last record says that recording ended
             self.journal = Journal(folder / RECORDS, frozen, self.blobs)
+            self.pages = StoredPages(self.journal)  # sources and result pages
             start = 0
             for record in self.journal.read():
                 self.apply(record, start)
@@ -93,7 +93,7 @@ class Run:
             case Call():
                 self._add_call(record)
             case Page():
-                self._add_page(record)
+                self.pages.add(record, start)
             case Check():
                 self._add_check(record)
             case Halt():
@@ -134,17 +134,12 @@ class Run:
                 self.calls[CallKey(call.provider, board, id, call.rollout)] = call
             self.checks_before[call.provider] = len(self.checks)
 
-    def _add_page(self, page: Page) -> None:
-        if page.url not in self.pages or self.pages[page.url].may_pass:
-            urls = {name: intern(getattr(page.summary, name)) for name in ("url", "final_url")}
-            self.pages[urls["url"]] = replace(page, summary=replace(page.summary, **urls))
-
     def _add_check(self, check: Check) -> None:
         self.checks.append(
             self.checks.pop().amended(check) if check.amends and self.checks else check
         )
         for page in check.sources:
-            self._add_page(page)
+            self.pages.add(page)
 
     def _halt(self, halt: Halt) -> None:
         self.halts[halt.provider], again = halt, set(halt.again)

@@ -97,3 +97,23 @@ def test_https_goes_through_one_tunnel_with_the_credentials_of_the_proxy(secure,
     assert request.startswith(f"CONNECT localhost:{secure.port} ".encode())
     assert b"Basic bWU6cHc=" in request
     assert [request.body for request in secure.requests] == [b"hello"] * 2
+
+
+def test_a_tunnel_that_closes_at_once_is_no_connection(secure, monkeypatch):
+    async def tunnel(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        writer.close()
+
+    async def through_a_proxy():
+        async with await asyncio.start_server(tunnel, "127.0.0.1", 0) as proxy:
+            monkeypatch.setenv("https_proxy", f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+            monkeypatch.setenv("no_proxy", "")
+            return await send_all(f"https://localhost:{secure.port}/")
+
+    assert asyncio.run(through_a_proxy())[0].error == "connect"
+
+
+def test_a_port_that_cannot_be_is_a_fault_of_set_up():
+    (exchange,) = asyncio.run(send_all("http://127.0.0.1:99999/"))
+    assert (exchange.error, exchange.detail) == ("setup", "not a valid URL (there is no such port)")

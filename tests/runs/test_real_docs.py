@@ -15,13 +15,22 @@ def serve(request):
     return Response(body, 200, {"content-type": kind}) if body else Response("Not found", 404)
 
 
+def sample(prefix, key, folder):
+    """The pages of one manual that the key names, among every tenth of its other pages."""
+    manual = MIRRORED[prefix]
+    pages = sorted(page.relative_to(manual).as_posix() for page in manual.rglob("*.html"))
+    for name in {*pages[::10], *(name for name in pages if prefix + name in key)}:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(manual / name, folder / name)
+    return str(folder)
+
+
 @needs_debian_docs
-def test_the_starter_key_is_verified_run_and_regraded(bench):
-    python, postgres, apache, *_ = MIRRORED
+def test_the_starter_key_is_verified_run_and_regraded(bench, tmp_path):
+    key = (ROOT / "keys/starter.toml").read_text(encoding="utf-8")
     folders = {
-        f"{python}library/": str(MIRRORED[python] / "library"),
-        postgres: str(MIRRORED[postgres]),
-        apache: str(MIRRORED[apache]),
+        prefix: sample(prefix, key, tmp_path / str(n))
+        for n, prefix in enumerate(list(MIRRORED)[:3])
     }
     providers = {"fts5": {"use": "fts5-search", "folders": folders}, "http": {}, "trafilatura": {}}
     with Server({"*": serve}) as server:

@@ -7,11 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fetchbench import InputError
+from fetchbench import InputError, load_workspace
 from fetchbench.authoring.editing import append_questions, update_entries
-from fetchbench.config.files import replace_file
 from fetchbench.model import Fact, Question
-from fetchbench.workspace.keys import load_questions
 
 NOON = datetime(2026, 11, 7, 12, tzinfo=UTC)
 KEY = """\
@@ -38,13 +36,18 @@ facts = "no"
 
 @pytest.fixture
 def key(tmp_path):
-    path = tmp_path / "key.toml"
+    (tmp_path / "keys").mkdir()
+    path = tmp_path / "keys/key.toml"
     path.write_bytes(KEY.encode())
     return path
 
 
+def read(path):
+    return load_workspace(path.parent.parent).questions
+
+
 def edit(path, id, **fields):
-    [old] = [question for question in load_questions([path]) if question.id == id]
+    [old] = [question for question in read(path) if question.id == id]
     assert update_entries([path], [(old, replace(old, **fields))]) == []
 
 
@@ -65,13 +68,13 @@ def test_only_the_edited_values_change(key, encoding, newline):
 
 def test_none_removes_a_field(key):
     edit(key, "b", checked=None)
-    assert load_questions([key])[1].checked is None
+    assert read(key)[1].checked is None
 
 
 def test_text_that_the_encoding_lacks_is_escaped(key):
     key.write_bytes(KEY.encode("cp1252"))
     edit(key, "a", quote=["月額 😀"])
-    assert load_questions([key])[0].quote == ("月額 😀",)
+    assert read(key)[0].quote == ("月額 😀",)
     assert b"caf\xe9" in key.read_bytes()
 
 
@@ -87,9 +90,7 @@ def test_text_that_the_encoding_lacks_is_escaped(key):
 def test_other_toml_spellings_can_be_edited(key, text):
     key.write_text(text, encoding="utf-8")
     edit(key, "a", checked=NOON, facts=[Fact(("y",))])
-    assert load_questions([key]) == (
-        Question(id="a", question="Q?", facts=(Fact(("y",)),), checked=NOON),
-    )
+    assert read(key) == (Question(id="a", question="Q?", facts=(Fact(("y",)),), checked=NOON),)
 
 
 def test_an_edit_that_would_break_the_key_changes_nothing(key):
@@ -110,10 +111,10 @@ def test_an_edit_that_would_break_the_key_changes_nothing(key):
     ],
 )
 def test_only_what_was_verified_is_stamped(key, old, new, left_alone):
-    seen = load_questions([key])
+    seen = read(key)
     key.write_bytes(KEY.replace(old, new).encode())
     assert update_entries([key], [(q, replace(q, checked=NOON)) for q in seen]) == left_alone
-    assert [q.checked for q in load_questions([key])] == [None if left_alone else NOON, NOON]
+    assert [q.checked for q in read(key)] == [None if left_alone else NOON, NOON]
 
 
 def test_edits_at_once_lose_nothing_and_repeat_nothing(tmp_path):
@@ -127,7 +128,7 @@ def test_edits_at_once_lose_nothing_and_repeat_nothing(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         added = [question for some in pool.map(add, range(8)) for question in some]
     assert sorted(question.question for question in added) == [f"Q{n}?" for n in range(7)]
-    assert set(load_questions(paths)) == set(added)
+    assert set(read(paths[0])) == set(added)
 
 
 def test_a_big_endian_key_stays_so(key):
@@ -137,11 +138,11 @@ def test_a_big_endian_key_stays_so(key):
     assert key.read_bytes() == f"\ufeff{expected}".encode("utf-16-be")
 
 
-def test_all_of_a_file_is_synced_before_it_replaces_the_old(tmp_path, monkeypatch):
+def test_all_of_a_file_is_synced_before_it_replaces_the_old(key, monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_size))
-    replace_file(tmp_path / "key.toml", b"12345")
-    assert synced == [5]
+    edit(key, "a", checked=NOON)
+    assert synced == [key.stat().st_size]
 
 
 def test_a_failed_write_leaves_the_file_and_no_litter(key, monkeypatch):
@@ -156,22 +157,23 @@ def test_a_failed_write_leaves_the_file_and_no_litter(key, monkeypatch):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and modes")
-def test_links_and_permissions_survive(key):
+def test_links_and_permissions_survive(key, tmp_path):
     key.chmod(0o640)
-    link = key.with_name("link.toml")
+    link = tmp_path / "other/keys/link.toml"
+    link.parent.mkdir(parents=True)
     link.symlink_to(key)
     edit(link, "a", checked=NOON)
     assert link.is_symlink()
     assert key.stat().st_mode & 0o777 == 0o640
-    assert load_questions([key])[0].checked == NOON
+    assert read(key)[0].checked == NOON
 
 
 @pytest.mark.parametrize("inline", ["", '{ id = "a", question = "Q?", facts = ["x"] }'])
 def test_appending_after_an_inline_list(key, inline):
     key.write_text(f"# Mine\nquestion = [{inline}]\n", encoding="utf-8")
-    before, new = load_questions([key]), Question(id="b", question="R?", skip="draft")
+    before, new = read(key), Question(id="b", question="R?", skip="draft")
     append_questions(key, [new])
-    assert load_questions([key]) == (*before, new)
+    assert read(key) == (*before, new)
     assert key.read_text(encoding="utf-8").startswith("# Mine\n")
 
 
@@ -179,14 +181,14 @@ def test_appending_makes_the_file(tmp_path):
     path, new = tmp_path / "keys" / "new.toml", Question(id="b", question="R?", skip="draft")
     append_questions(path, [new], comment="Made today")
     assert path.read_text(encoding="utf-8").startswith('# Made today\n\n[[question]]\nid = "b"\n')
-    assert load_questions([path]) == (new,)
+    assert read(path) == (new,)
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.text(st.sampled_from("ab'\"\\\n\r\t\0\x7f#[]{}=é😀\u2028")))
 def test_any_text_reads_back(tmp_path_factory, middle):
-    path, text = tmp_path_factory.mktemp("key") / "key.toml", f"<{middle}>"
+    path, text = tmp_path_factory.mktemp("key") / "keys/key.toml", f"<{middle}>"
     append_questions(path, [Question(id="a", question=text, facts=(Fact((text,), near=(text,)),))])
     edit(path, "a", quote=[text, "and"])
-    [read] = load_questions([path])
-    assert (read.question, read.facts[0].near, read.quote) == (text, (text,), (text, "and"))
+    [back] = read(path)
+    assert (back.question, back.facts[0].near, back.quote) == (text, (text,), (text, "and"))

@@ -4,13 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fetchbench.providers.agent.spec import ImportedLaneSpec
 from fetchbench.providers.agent.trajectory import Shown, Tokens
-from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Result
-from fetchbench.store.blobs import Blob
-from fetchbench.store.records import Exchange
 from tests.command_lanes import events as e
+from tests.presets.contract import read_stored
 
 A, B = "https://a.example/x", "https://b.example/y"
 STREAM = e.lines(
@@ -23,8 +20,8 @@ STREAM = e.lines(
 
 
 def read(text, tools=e.BUILT_IN, **settings):
-    spec = ImportedLaneSpec(transcripts="{id}", tools=tuple(tools), **settings)
-    return read_reply(spec, [Exchange(via="file", url="t.jsonl", body=Blob(text))], {})
+    lane = {"transcripts": "{id}", "tools": list(tools), **settings}
+    return read_stored(lane, text, via="file", url="t.jsonl")
 
 
 def test_a_stream():
@@ -120,10 +117,10 @@ def test_codex_hides_results_text_and_cost():
 
 def test_what_is_not_known_to_be_whole_is_null():
     shell = e.lines(e.call("Bash", {"command": "curl"}, "$12"), e.result("$12"))
-    assert read(shell, other_tools=("Bash",)).trajectory.read is None
+    assert read(shell, other_tools=["Bash"]).trajectory.read is None
     assert read(STREAM.replace('"tool_result", ', '"tool_res\n', 1)).trajectory.read is None
     delegated = e.lines(e.saved(e.call("Task", {}, "$12"), e.said("m", "$12")))
-    assert read(delegated, other_tools=("Task",)).trajectory.results is None
+    assert read(delegated, other_tools=["Task"]).trajectory.results is None
 
 
 DONE = e.result("$12")
@@ -177,7 +174,7 @@ def test_a_value_of_the_wrong_type_is_never_a_crash(sample, place, odd):
     events = [json.loads(line) for line in sample.splitlines()]
     holder, key = (every := list(slots(events)))[place % len(every)]
     holder[key] = odd
-    reply = read("\n".join(map(json.dumps, events)), [], other_tools=("*",))
+    reply = read("\n".join(map(json.dumps, events)), [], other_tools=["*"])
     assert reply.outcome == "answered" or reply.reason
 
 

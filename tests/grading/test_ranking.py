@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fetchbench
-from fetchbench.boards.blocked import BLOCKED
+from fetchbench.boards import BOARDS
 from fetchbench.boards.marks import Cell
 from fetchbench.grade.ranking import rank, tie_groups
 from fetchbench.grade.scorecard import Row
@@ -91,7 +91,7 @@ def test_a_tool_that_fails_every_call_is_not_praised_for_making_no_false_claim()
         )
 
     rows = [tool("bold", 0.6, 0.4), tool("careful", 0.4, 0.2), tool("down", 0, 0)]
-    found = rank(BLOCKED, rows, BLOCKED.headline, [])
+    found = rank(BOARDS["blocked"], rows, BOARDS["blocked"].headline, [])
     [only] = found.disagreements
     assert (only.rival, [(lead.rival, lead.first) for lead in only.leads]) == (
         "careful",

@@ -6,10 +6,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from fetchbench.analysis.lanes import analyse_lanes
-from fetchbench.analysis.lanes.decision import decide
-from fetchbench.analysis.lanes.head_to_head import head_to_head
-from fetchbench.analysis.lanes.triage import triage
+from fetchbench.analysis.lanes import analyse_lanes, decide, head_to_head, triage
 from fetchbench.boards.agent import RolloutEvidence
 from fetchbench.boards.marks import Cell, Mark, mean
 from fetchbench.grade.scorecard import Row

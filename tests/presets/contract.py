@@ -1,4 +1,4 @@
-"""The table of wire contracts, and one call to a provider that a loopback server plays."""
+"""The table of wire contracts, and one call to a provider: on loopback, or as it was stored."""
 
 import asyncio
 import re
@@ -10,6 +10,8 @@ from fetchbench.net.client import Client
 from fetchbench.providers.call import Services, Task, Wire
 from fetchbench.providers.http.call import HttpProvider
 from fetchbench.providers.read import read_reply
+from fetchbench.store.blobs import Blob
+from fetchbench.store.records import Exchange
 from fetchbench.text import extract
 from fetchbench.workspace.settings import load_spec
 from tests.loopback import Response
@@ -60,6 +62,11 @@ def call(spec, task=TASK):
         return wire.exchanges
 
     return read_reply(spec, asyncio.run(exchanges()), {})
+
+
+def read_stored(settings, *bodies, **fields):
+    """What grading makes of a call whose exchanges have these bodies and fields."""
+    return read_reply(spec_of(settings), [Exchange(body=Blob(b), **fields) for b in bodies], {})
 
 
 def call_preset(server, name, reply, task=TASK, **settings):

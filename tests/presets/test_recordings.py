@@ -4,11 +4,8 @@ import json
 
 import pytest
 
-from fetchbench.providers.read import read_reply
-from fetchbench.store.blobs import Blob
-from fetchbench.store.records import Exchange
 from tests.material import SHARED_DATA, needs_shared_data
-from tests.presets.contract import spec_of
+from tests.presets.contract import read_stored
 
 pytestmark = needs_shared_data
 
@@ -25,8 +22,7 @@ def each_row(name, wanted=lambda row: True):
 def read(settings, row):
     bodies = row["body"] if isinstance(row["body"], list) else [row["body"]]
     headers = {name.lower(): value for name, value in row.get("headers", {}).items()}
-    exchanges = [Exchange(status=row.get("status"), headers=headers, body=Blob(b)) for b in bodies]
-    return read_reply(spec_of(settings), exchanges, {})
+    return read_stored(settings, *bodies, status=row.get("status"), headers=headers)
 
 
 @each_row("vendors.jsonl")

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from fetchbench.grade.stats import mean_interval, median_interval, quantile
-from fetchbench.grade.stats.intervals import effective_n, t_critical, wilson
+from fetchbench.grade.stats.intervals import t_critical
 
 
 @pytest.mark.parametrize(
@@ -42,27 +42,9 @@ def test_a_perfect_score_has_the_highest_lower_bound(size, blemish):
 
 def test_grouped_questions_agree_with_statsmodels():
     """OLS(cov_type="cluster") gives 16.378 effective questions; proportion_confint the rest."""
-    groups = [
-        "1111",
-        "110",
-        "0000",
-        "11",
-        "1",
-        "10",
-        "000",
-        "1111",
-        "01",
-        "1",
-        "110",
-        "00",
-        "111",
-        "0",
-        "1101",
-    ]
-    values = [int(digit) for group in groups for digit in group]
-    pages = [page for page, group in enumerate(groups) for _ in group]
-    assert effective_n(values, pages) == approx(16.378332, abs=1e-5)
-    assert wilson(24 / 39, 16.378332) == approx((0.380279, 0.806647), abs=1e-6)
+    groups = "1111 110 0000 11 1 10 000 1111 01 1 110 00 111 0 1101"
+    values = [int(digit) for group in groups.split() for digit in group]
+    pages = [page for page, group in enumerate(groups.split()) for _ in group]
     assert mean_interval(values, pages) == approx((0.380279, 0.806647), abs=1e-6)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PAGES_READ = 3  # for top3
 
 
-class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Result(Struct, frozen=True, kw_only=True):
     """One ranked result, or the one text of a fetch or an answer."""
 
     url: str = ""

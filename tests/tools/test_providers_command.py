@@ -49,6 +49,14 @@ def test_a_fetched_page_is_shown_as_it_would_be_graded(bench, server):
     assert [result["text"] for result in trial["results"]] == ["It is $12."]
 
 
+def test_a_checked_result_has_every_field_even_if_it_is_empty(bench, server):
+    url = server.add("/s", {"results": [{"text": "$12"}]})
+    bench.write([], {"mine": search_provider(url)})
+    assert bench.json("providers", "check", "mine", "Price?", exit=1)["results"] == [
+        {"url": "", "title": "", "text": "$12", "published": "", "reduced": False}
+    ]
+
+
 def test_what_stops_a_check(bench, server):
     url = server.add("/s", Response("Who?", 401))
     keyed = search_provider(url, headers={"x-key": "${NO_SUCH_KEY}"})

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from fetchbench.errors import InputError
+from fetchbench.config.files import usable_path
+from fetchbench.errors import InputError, Problems
 from fetchbench.model import Question
 from fetchbench.urls import without_login
 from fetchbench.workspace import Workspace, load_workspace, toml_files
@@ -32,6 +33,7 @@ def checked(value: T, kind: type | UnionType, name: str, wanted: str) -> T:
 
 def as_list(value: object, kind: type | UnionType, name: str, wanted: str) -> list[Any]:
     """One item stands for a list of one."""
+    value = _native(value)
     items = value if isinstance(value, Iterable) and not isinstance(value, kind) else [value]
     return [checked(item, kind, name, wanted) for item in items]
 
@@ -48,23 +50,21 @@ def as_count(value: object, name: str, least: int = 1) -> int:
 
 
 def as_dollars(cap: float | Decimal | None) -> float | None:
-    if checked(cap, Real | Decimal | None, "max_cost", "a number of US dollars") is None:
+    if cap is None:
         return None
-    if isinstance(cap, bool) or not 0 <= (dollars := float(cap or 0)) < math.inf:
-        raise InputError(f"--max-cost {cap} is not a sum of money. Give US dollars, such as 2.50.")
-    return dollars
+    checked(cap, Real | Decimal, "max_cost", "a number of US dollars")
+    with contextlib.suppress(OverflowError, ValueError):  # no float can hold it
+        if not isinstance(cap, bool) and 0 <= float(cap) < math.inf:
+            return float(cap)
+    raise InputError("--max-cost is not a sum of money. Give US dollars from 0, such as 2.50.")
+
+
+def as_score(rank_by: str | None) -> str | None:
+    return checked(rank_by, str | None, "rank_by", "the name of a score")
 
 
 def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:
-    path = Path(os.fsdecode(checked(value, str | os.PathLike, name, wanted)))
-    try:
-        # These are for the code that uses the path, which knows the remedy.
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-            path.lstat()
-    except (OSError, ValueError) as error:  # such as a page's text, given in place of its path
-        shown, cause = str(path)[:100], getattr(error, "strerror", error)
-        raise InputError(f"{shown!r} cannot name a file ({cause}). Give {wanted}.") from None
-    return path
+    return usable_path(checked(value, str | os.PathLike, name, wanted), wanted)
 
 
 def as_paths(value: Iterable[PathName] | PathName, name: str) -> list[Path]:
@@ -96,7 +96,7 @@ def as_workspace(
 def _as_questions(given: Iterable[QuestionFields]) -> tuple[Question, ...]:
     """Held to the same rules as a key's file, with every mistake reported at once."""
     questions: dict[str, Question] = {}
-    problems: list[str] = []
+    problems = Problems()
     wanted = 'a list of dicts, as in a key or from a data frame\'s to_dict("records")'
     for number, entry in enumerate(as_list(given, Question | Mapping, "questions", wanted)):
         read = entry if isinstance(entry, Question) else read_question(_as_toml(entry))
@@ -106,8 +106,7 @@ def _as_questions(given: Iterable[QuestionFields]) -> tuple[Question, ...]:
             problems.append(f'questions[{number}]: the id "{read.id}" is used twice. Rename one.')
         else:
             questions[read.id] = read
-    if problems:
-        raise InputError(*problems)
+    problems.raise_any()
     return tuple(questions.values())
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fetchbench import store
-from fetchbench.api.arguments import PathName, as_key, as_run_name, root_of
+from fetchbench.api.arguments import PathName, as_key, as_run_name, as_score, root_of
 from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
 from fetchbench.grade.scorecard import Scorecard
@@ -66,8 +66,9 @@ def open_run(
     rank_by: str | None = None,
 ) -> GradedRun:
     """Grade a stored run or a bundle, with its own key or with the one in `keys`."""
-    stored = stored_run(run, workspace, keys)
-    return GradedRun(grade(stored, rank_by=rank_by), root_of(workspace))
+    rank_by = as_score(rank_by)
+    card = grade(stored_run(run, workspace, keys), rank_by=rank_by)
+    return GradedRun(card, root_of(workspace))
 
 
 def grade_run(

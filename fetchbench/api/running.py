@@ -14,6 +14,7 @@ from fetchbench.api.arguments import (
     as_flag,
     as_list,
     as_run_name,
+    as_score,
     as_workspace,
 )
 from fetchbench.api.blocking import wait_for
@@ -90,7 +91,7 @@ class RunJob:
         self.workspace, self.names = _with_functions(as_workspace(workspace, questions), providers)
         self.unverified = as_flag(unverified, "unverified")
         self.max_cost = as_dollars(max_cost)
-        self.rank_by = checked_score(rank_by or self.workspace.settings.run.rank_by)
+        self.rank_by = checked_score(as_score(rank_by) or self.workspace.settings.run.rank_by)
         root = self.workspace.root
         self.resumed = None if resume is None else find_run(as_run_name(resume, "resume"), root)
 

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,6 +31,19 @@ class SavedText(Struct, frozen=True):
         if self.big_endian_mark:
             return f"\ufeff{text}".encode(f"{self.encoding}-be")
         return text.encode(self.encoding)
+
+
+def usable_path(name: str | os.PathLike[str], wanted: str) -> Path:
+    """Refuse what no file could be called, such as a page's text given in place of its path."""
+    path = Path(os.fsdecode(name))
+    try:
+        # These are for the code that uses the path, which knows the remedy.
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            path.lstat()
+    except (OSError, ValueError) as error:
+        shown, cause = str(path)[:100], getattr(error, "strerror", error)
+        raise InputError(f"{shown!r} cannot name a file ({cause}). Give {wanted}.") from None
+    return path
 
 
 def read_bytes(path: Path) -> bytes:

@@ -19,8 +19,8 @@ _NOTABLE_GAP = 0.10  # a lead this wide is told even if the test cannot confirm 
 
 
 def checked_score(name: str | None) -> str | None:
-    if name is not None and not (isinstance(name, str) and name in SCORES):
-        hint = did_you_mean(str(name), SCORES) or f" The scores are: {', '.join(SCORES)}."
+    if name is not None and name not in SCORES:
+        hint = did_you_mean(name, SCORES) or f" The scores are: {', '.join(SCORES)}."
         raise InputError(f'There is no score "{name}" to rank by.{hint}')
     return name
 

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from fetchbench.config.files import usable_path
 from fetchbench.config.secrets import Secrets
 from fetchbench.errors import InputError, Problems
 from fetchbench.model import Question, TruthPage
@@ -49,7 +50,7 @@ def load_workspace(folder: str | os.PathLike[str] = ".") -> Workspace:
     """Load a workspace, or raise an InputError that lists every mistake in it."""
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"`folder` must be a path, not {type(folder).__name__}.")
-    root = Path(folder).absolute()
+    root = usable_path(folder, "a folder").absolute()
     if not (root / "bench.toml").is_file() and not (root / "keys").is_dir():
         raise InputError(
             f"{root} is not a workspace: it has no bench.toml. Make one with `fetchbench init`, "

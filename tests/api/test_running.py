@@ -6,6 +6,7 @@ import signal
 import threading
 from decimal import Decimal
 
+import numpy
 import pandas
 import pytest
 
@@ -117,6 +118,11 @@ ONE = {"id": "a", "question": "Why?", "facts": ["x"]}
         ("run_workspace", {"max_cost": "2"}, "`max_cost` must be a number"),
         ("run_workspace", {"max_cost": True}, "is not a sum of money"),
         ("run_workspace", {"max_cost": Decimal("NaN")}, "is not a sum of money"),
+        ("run_workspace", {"max_cost": Decimal("sNaN")}, "is not a sum of money"),
+        ("run_workspace", {"max_cost": 10**400}, "is not a sum of money"),
+        ("run_workspace", {"rank_by": numpy.array(["top1", "top3"])}, "`rank_by` must be the name"),
+        ("open_run", {"rank_by": numpy.array(["top1", "top3"])}, "`rank_by` must be the name"),
+        ("run_workspace", {"providers": numpy.array(3)}, "`providers` must be a list of"),
         ("run_workspace", {"unverified": "no"}, "`unverified` must be True or False"),
         ("run_workspace", {"resume": True}, "`resume` must be a run's id"),
         ("run_workspace", {"questions": "Why?"}, "`questions` must be a list of dicts"),
@@ -137,9 +143,14 @@ def test_a_wrong_argument_is_named(gated, function, arguments, message):
     assert not gated.asked
 
 
-def test_a_folder_must_be_a_path():
-    with pytest.raises(fetchbench.InputError, match="`folder` must be a path"):
-        fetchbench.load_workspace(3)
+@pytest.mark.parametrize(
+    ("folder", "message"),
+    [(3, "`folder` must be a path"), ("x" * 5000, "cannot name a file")],
+    ids=["a number", "too long"],
+)
+def test_a_folder_must_be_a_path(folder, message):
+    with pytest.raises(fetchbench.InputError, match=message):
+        fetchbench.load_workspace(folder)
 
 
 def test_functions_and_questions_in_code_need_no_files(server, tmp_path):

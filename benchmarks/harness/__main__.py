@@ -1,6 +1,6 @@
 """Measures fetchbench beside a bare httpx script. Linux only; see docs/performance.md.
 
-Usage: python benchmarks/harness [help] [large] [latency] [scale] [wide] [pages]
+Usage: python benchmarks/harness [help] [large] [ratio] [latency] [scale] [wide] [pages]
 """
 
 import json
@@ -15,7 +15,9 @@ from pathlib import Path
 
 import mock_api
 from jobs import Job
-from tools import HERE, Fetchbench, installed_tools
+from tools import HERE, BareScript, Fetchbench, installed_tools
+
+TURNS = 7
 
 
 class Benchmarks:
@@ -26,7 +28,7 @@ class Benchmarks:
         return Job(Path(tempfile.mkdtemp(dir=self.scratch)), self.base, *size, **options)
 
     def run(self, label, tool, job):
-        """Prints the cost, and gives each call's error in latency. A wrong score ends it all."""
+        """Gives the cost and each call's error in latency. A wrong score ends it all."""
         cost, rows = tool.run(job), tool.rows(job)
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"{self.base}/calls") as reply:
@@ -35,7 +37,7 @@ class Benchmarks:
             raise SystemExit(f"{tool.name} made extra calls or gave wrong scores")
         show(label, tool, cost)
         true = {(call["provider"], call["query"]): call["true_ms"] for call in calls}
-        return [abs(row["ms"] - true[row["provider"], row["query"]]) for row in rows]
+        return cost, [abs(row["ms"] - true[row["provider"], row["query"]]) for row in rows]
 
     def help(self):
         for tool in self.tools:
@@ -50,9 +52,19 @@ class Benchmarks:
             "1,329 x 2, ten to a source", Fetchbench(), self.job(1329, 2, 50, 32, to_a_source=10)
         )
 
+    def ratio(self):
+        """CPU time drifts on a shared machine, so the two take turns."""
+        seconds = {tool: [] for tool in (BareScript(), Fetchbench())}
+        for _ in range(TURNS):
+            for tool, taken in seconds.items():
+                cost, _ = self.run("1,329 x 2, a source each", tool, self.job(1329, 2, 50, 32))
+                taken.append(cost.cpu)
+        bare, ours = map(statistics.median, seconds.values())
+        print(f"{'':<42}medians: {ours:.1f} s and {bare:.1f} s, or {ours / bare:.2f} times")
+
     def latency(self):
         for tool in self.tools:
-            errors = self.run("512 x 1, 200 ms", tool, self.job(512, 1, 200, 32))
+            _, errors = self.run("512 x 1, 200 ms", tool, self.job(512, 1, 200, 32))
             median, p95 = statistics.median(errors), statistics.quantiles(errors, n=20)[-1]
             print(f"{'':<42}latency error: median {median:.1f} ms, p95 {p95:.1f} ms")
 
@@ -95,4 +107,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["help", "large", "latency", "scale", "wide", "pages"])
+    main(sys.argv[1:] or ["help", "large", "ratio", "latency", "scale", "wide", "pages"])

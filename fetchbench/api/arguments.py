@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from fetchbench.boards import checked_score
 from fetchbench.config.files import usable_path
 from fetchbench.errors import InputError, Problems
 from fetchbench.model import Question
@@ -60,7 +61,7 @@ def as_dollars(cap: float | Decimal | None) -> float | None:
 
 
 def as_score(rank_by: str | None) -> str | None:
-    return checked(rank_by, str | None, "rank_by", "the name of a score")
+    return checked_score(checked(rank_by, str | None, "rank_by", "the name of a score"))
 
 
 def as_path(value: PathName, name: str, wanted: str = "a path") -> Path:

@@ -12,8 +12,7 @@ from fetchbench.analysis.comparison import Changes, changes_between
 from fetchbench.analysis.history import History, RunTotals, history_of, totals_of
 from fetchbench.api.arguments import PathName, as_count, as_paths, root_of
 from fetchbench.api.results import GradedRun, age_warning, as_graded, open_run, places_of
-from fetchbench.boards import SCORES
-from fetchbench.errors import InputError, RunError
+from fetchbench.errors import RunError
 from fetchbench.model import as_plain
 from fetchbench.workspace import Workspace
 
@@ -91,8 +90,3 @@ def history_document(history: History) -> dict[str, Any]:
     too_old = age_warning(history.runs[-1].date) if runs else None
     warnings = [*history.warnings, *filter(None, [too_old])]
     return {"runs": as_plain(runs), "trends": as_plain(trends), "warnings": warnings}
-
-
-def check_score(name: str | None) -> None:
-    if name is not None and name not in SCORES:
-        raise InputError(f'There is no score "{name}". The scores are: {", ".join(SCORES)}.')

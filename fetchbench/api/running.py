@@ -22,7 +22,6 @@ from fetchbench.api.functions import FunctionProvider
 from fetchbench.api.results import GradedRun, age_warning
 from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
-from fetchbench.grade.ranking import checked_score
 from fetchbench.record.planning import Planned, plan_run, select
 from fetchbench.record.progress import SILENT, Progress
 from fetchbench.record.recording import record
@@ -91,7 +90,7 @@ class RunJob:
         self.workspace, self.names = _with_functions(as_workspace(workspace, questions), providers)
         self.unverified = as_flag(unverified, "unverified")
         self.max_cost = as_dollars(max_cost)
-        self.rank_by = checked_score(as_score(rank_by) or self.workspace.settings.run.rank_by)
+        self.rank_by = as_score(rank_by) or as_score(self.workspace.settings.run.rank_by)
         root = self.workspace.root
         self.resumed = None if resume is None else find_run(as_run_name(resume, "resume"), root)
 

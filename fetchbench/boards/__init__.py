@@ -10,9 +10,11 @@ from fetchbench.boards.board import Board, Score
 from fetchbench.boards.docs import DOCS
 from fetchbench.boards.fetch import FETCH
 from fetchbench.boards.search import SEARCH
+from fetchbench.errors import InputError
 from fetchbench.model import Question, TruthPage
 from fetchbench.providers.spec import Spec
 from fetchbench.store.plan import Item
+from fetchbench.wording import did_you_mean
 
 _LISTED: tuple[Board[Any], ...] = (SEARCH, FETCH, BLOCKED, ANSWER, DOCS, AGENT)
 
@@ -33,3 +35,10 @@ def assignments(
     offered = [item for item in items if not spec.classes or item.class_ in spec.classes]
     given = {board.name: list(filter(board.accepts, offered)) for board in boards_for(spec)}
     return {name: items for name, items in given.items() if items}
+
+
+def checked_score(name: str | None) -> str | None:
+    if name is not None and name not in SCORES:
+        hint = did_you_mean(name, SCORES) or f" The scores are: {', '.join(SCORES)}."
+        raise InputError(f'There is no score "{name}".{hint}')
+    return name

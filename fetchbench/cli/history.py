@@ -21,10 +21,11 @@ def history(names: tuple[str, ...], score: str | None, last: int | None, as_json
       fetchbench history --score top3 --last 12
       fetchbench history bundles/*.zip latest
     """
-    from fetchbench.api.over_time import check_score, history_document, load_history
+    from fetchbench.api.arguments import as_score
+    from fetchbench.api.over_time import history_document, load_history
     from fetchbench.report.terminal.history import print_history
 
-    check_score(score)
+    as_score(score)
     context.limit_memory(*names)
     found = load_history(context.folder(), names, last)
     document = history_document(found)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.boards import BOARDS, boards_for
+from fetchbench.boards import BOARDS, boards_for, checked_score
 from fetchbench.boards.board import Board
 from fetchbench.boards.marks import Cell
 from fetchbench.grade.caveats import (
@@ -18,7 +18,7 @@ from fetchbench.grade.caveats import (
 )
 from fetchbench.grade.marking import Marking, mark_all
 from fetchbench.grade.pairs import pair_rows
-from fetchbench.grade.ranking import checked_score, in_order, rank, ranking_score
+from fetchbench.grade.ranking import in_order, rank, ranking_score
 from fetchbench.grade.reviews import with_reviews
 from fetchbench.grade.rows import summed
 from fetchbench.grade.scorecard import Dropped, Pair, Row, Scorecard

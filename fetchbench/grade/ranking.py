@@ -8,21 +8,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.boards import SCORES
 from fetchbench.boards.board import Board, Score
-from fetchbench.errors import InputError
 from fetchbench.grade.pairs import shared_scores
 from fetchbench.grade.scorecard import Disagreement, Lead, Leaderboard, Pair, Row
-from fetchbench.wording import did_you_mean
 
 _NOTABLE_GAP = 0.10  # a lead this wide is told even if the test cannot confirm it
-
-
-def checked_score(name: str | None) -> str | None:
-    if name is not None and name not in SCORES:
-        hint = did_you_mean(name, SCORES) or f" The scores are: {', '.join(SCORES)}."
-        raise InputError(f'There is no score "{name}" to rank by.{hint}')
-    return name
 
 
 def ranking_score(board: Board[Any], rows: Sequence[Row], rank_by: str | None) -> Score:

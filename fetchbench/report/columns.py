@@ -19,7 +19,16 @@ from fetchbench.report.summary import Summary
 from fetchbench.report.table import Styled, Table
 
 # On a narrow terminal these give way, in this order.
-_SPARE = ("corrected", "per correct", "answered", "tokens", "latency", "per 1k", "95% interval")
+_SPARE = (
+    "corrected",
+    "p95",
+    "per correct",
+    "answered",
+    "tokens",
+    "latency",
+    "per 1k",
+    "95% interval",
+)
 
 
 class Figure(NamedTuple):
@@ -114,7 +123,7 @@ LATENCY = Column(
     "the time that a typical answered call took. One call in twenty took longer than p95",
     _latency,
 )
-P95 = Column("p95", "", "", "", lambda row: Figure(None, duration(row.latency_p95_ms)))
+_P95 = Column("p95", "", "", "", lambda row: Figure(None, duration(row.latency_p95_ms)))
 SIZE = Column(
     "tokens",
     "Size",
@@ -146,12 +155,12 @@ def cost_columns(board: Board[Any], rows: Sequence[Row]) -> list[Column]:
     return [COST, per_correct, LATENCY, SIZE, *([] if is_whole else [ANSWERED])]
 
 
-def board_table(summary: Summary, *after_latency: Column) -> Table:
+def board_table(summary: Summary) -> Table:
     board, score, rows = summary.board, summary.score, summary.measured
     first = score_column(score)
     per_1000, per_correct, latency, *rest = cost_columns(board, rows)
     scores = other_scores(board, score, rows)
-    columns = [*scores, latency, *after_latency, *rest, per_1000, per_correct]
+    columns = [*scores, latency, _P95, *rest, per_1000, per_correct]
     columns = [c for c in columns if any(c.of(row).text != NOT_APPLICABLE for row in rows)]
     figures = (score.name, "95% interval", *(column.name for column in columns))
     table = Table("provider", figures=figures, spare=_SPARE, title=board.title)

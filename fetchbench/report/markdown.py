@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fetchbench.grade.scorecard import Row
 from fetchbench.report import sentences, slices
-from fetchbench.report.columns import P95, board_table
+from fetchbench.report.columns import board_table
 from fetchbench.report.contents import Report
 from fetchbench.report.escaping import one_line
 from fetchbench.report.excerpts import title_of
@@ -63,7 +63,7 @@ def _board(report: Report, summary: Summary) -> Iterator[str]:
     yield _prose(summary.disagreement)
     yield _prose(f"{summary.verdict} {picks_in_a_line(summary)}".strip())
     if summary.measured:
-        yield _pipe_table(board_table(summary, P95))
+        yield _pipe_table(board_table(summary))
     suspects = findings.suspect_keys if findings else ()
     caveats = (
         *sentences.not_measured(summary.rows),

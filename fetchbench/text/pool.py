@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 
 from fetchbench.errors import RunError
-from fetchbench.text.extract import is_packed
+from fetchbench.text.extraction import is_packed
 from fetchbench.text.worker import LENGTH_BYTES, Job, Parsed, parse
 
 PARSE_SECONDS = 120.0

@@ -11,7 +11,7 @@ from itertools import accumulate, groupby, pairwise
 
 from msgspec import Struct
 
-from fetchbench.text.extract import html_of
+from fetchbench.text.extraction import html_of
 from fetchbench.text.returned import WORD, Returned, normalised, words_of
 from fetchbench.text.structure import Part, Structure, read_structure
 

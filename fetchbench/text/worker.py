@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from fetchbench.model import Document, Wall
-from fetchbench.text.extract import decode, extract
+from fetchbench.text.extraction import decode, extract
 from fetchbench.text.walls import recognise_wall
 
 LENGTH_BYTES = 8

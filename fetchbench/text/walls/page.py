@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fetchbench.text.extract import extract
+from fetchbench.text.extraction import extract
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser

@@ -52,7 +52,9 @@ def is_on_domain(url: str, domains: Iterable[str]) -> bool:
 
 def same_page(one: str, other: str) -> bool:
     """`ref` mostly says who sent the visitor. But two that differ may be two branches of a file."""
-    if _split(one)[0] != _split(other)[0] or comparable(one) != comparable(other):
+    page = comparable(one)
+    path = page.partition("?")[0].partition("#")[0].partition("/")[2]
+    if path not in unquote(other) or page != comparable(other):  # the first spares most a parse
         return False
     return len({found[1] for url in (one, other) if (found := _REF.search(url))}) < 2
 
@@ -60,21 +62,16 @@ def same_page(one: str, other: str) -> bool:
 @lru_cache(maxsize=8192)  # providers and rollouts return the same URLs
 def comparable(url: str) -> str:
     """The URL without its scheme, `www.`, anchor, trailing slash and tracking parameters."""
-    page, query, route = _split(url)
-    pairs = parse_qsl(query, keep_blank_values=True) if query else ()
-    kept = sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0]))
-    return f"{page}?{urlencode(kept)}{route}" if kept else page + route
-
-
-@lru_cache(maxsize=256)
-def _split(url: str) -> tuple[str, str, str]:
-    """The plain host and path, the query, and any route in an app."""
     url = url.strip()
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")
-        port = "" if (number := parts.port) in (None, 80, 443) else f":{number}"
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     except ValueError:
-        return url, "", ""
+        return url
     host = (parts.hostname or "").removeprefix("www.").rstrip(".")
-    route = without_fragment(f"#{parts.fragment}").rstrip("#!/")
-    return f"{host}{port}{unquote(parts.path).rstrip('/')}", parts.query, route
+    page = f"{host}{port}{unquote(parts.path).rstrip('/')}"
+    if parts.query:
+        pairs = parse_qsl(parts.query, keep_blank_values=True)
+        kept = sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0]))
+        page += f"?{urlencode(kept)}" if kept else ""
+    return page + without_fragment(f"#{parts.fragment}").rstrip("#!/")

@@ -54,13 +54,15 @@ class Benchmarks:
 
     def ratio(self):
         """CPU time drifts on a shared machine, so the two take turns."""
-        seconds = {tool: [] for tool in (BareScript(), Fetchbench())}
+        ratios = []
         for _ in range(TURNS):
-            for tool, taken in seconds.items():
-                cost, _ = self.run("1,329 x 2, a source each", tool, self.job(1329, 2, 50, 32))
-                taken.append(cost.cpu)
-        bare, ours = map(statistics.median, seconds.values())
-        print(f"{'':<42}medians: {ours:.1f} s and {bare:.1f} s, or {ours / bare:.2f} times")
+            bare, ours = (
+                self.run("1,329 x 2, a source each", tool, self.job(1329, 2, 50, 32))[0].cpu
+                for tool in (BareScript(), Fetchbench())
+            )
+            ratios.append(ours / bare)
+        spread = f"from {min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{'':<42}CPU ratio: median {statistics.median(ratios):.2f}, {spread}")
 
     def latency(self):
         for tool in self.tools:

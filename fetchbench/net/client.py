@@ -173,15 +173,12 @@ class Client:
             raise httpx.InvalidURL("it must begin with http:// or https://")
         if (url.port or 0) >= 2**16:
             raise httpx.InvalidURL("there is no such port")
-        headers = {
-            name.lower(): (name, v) for name, v in (_DEFAULT_HEADERS | request.headers).items()
-        }
-        headers.pop("content-length", None)  # one copied from a sample request would be wrong
+        headers = _headers_of(request, url)
         outgoing = httpx.Request(
             request.method,
             url,
-            headers=[(name.encode(), value.encode()) for name, value in headers.values()],
-            content=request.body,
+            headers=list(headers.values()),
+            stream=httpx.ByteStream(request.body or b""),
             cookies=cookies,
             extensions={"on_sent": attempt.start_clock, "attempt": attempt, "address": address},
         )
@@ -194,6 +191,17 @@ class Client:
         del response.stream  # which refers back to it, and would keep all this until a collection
         attempt.ended = getattr(response.extensions["network_stream"], "arrived", None)
         return body
+
+
+def _headers_of(request: Request, url: httpx.URL) -> dict[str, tuple[bytes, bytes]]:
+    """By their names in lower case, so that the request's own replace the defaults."""
+    given = {"Host": url.netloc.decode(), **_DEFAULT_HEADERS, **request.headers}
+    headers = {name.lower(): (name.encode(), value.encode()) for name, value in given.items()}
+    for framing in ("content-length", "transfer-encoding"):  # a sample request's would be wrong
+        headers.pop(framing, None)
+    if request.body or request.method in ("POST", "PUT", "PATCH"):
+        headers["content-length"] = b"Content-Length", b"%d" % len(request.body or b"")
+    return headers
 
 
 def _classify(error: Exception, *, was_sent: bool) -> tuple[WireError, str]:

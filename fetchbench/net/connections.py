@@ -99,8 +99,8 @@ class Connections(httpx.AsyncBaseTransport):
         request.extensions["on_sent"](
             self._backend.last_write if to.is_stamped else time.perf_counter()
         )
-        if request.content:
-            yield request.content
+        if content := request.read():
+            yield content
 
     async def _take(self, to: _Destination) -> Connection | None:
         while latest := next((each for each in reversed(self._idle) if each[0] == to), None):

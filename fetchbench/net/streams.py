@@ -16,7 +16,7 @@ from typing import Any, Self
 import httpcore
 
 _MOST_UNREAD = 4  # chunks, after which the server has to wait
-_WOKEN_AT_ONCE = 4  # one at a time would take a twentieth more CPU
+_WOKEN_AT_ONCE = 8  # one at a time would take a fifteenth more CPU
 _HEAD_START = 0.25  # seconds that each of a host's addresses has before the next is tried too
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 

@@ -95,15 +95,27 @@ class Heartbeat:
     def __init__(self) -> None:
         self.lags_ms: list[float] = []
         self._pauses = 0
+        self._next: asyncio.TimerHandle | None = None
         self._last = time.monotonic(), time.time()
 
-    async def run(self) -> None:
-        self._last = time.monotonic(), time.time()
-        while True:
-            due = time.monotonic() + _TICK
-            await asyncio.sleep(_TICK)
-            self.lags_ms.append(round(max(0.0, time.monotonic() - due) * 1000, 1))
-            self.pauses()
+    def start(self) -> None:
+        """Or start again, forgetting how late it ran before."""
+        self.stop()
+        self.lags_ms, self._last = [], (time.monotonic(), time.time())
+        self._beat_later()
+
+    def stop(self) -> None:
+        if self._next:
+            self._next.cancel()
+
+    def _beat_later(self) -> None:
+        due = time.monotonic() + _TICK
+        self._next = asyncio.get_running_loop().call_later(_TICK, self._beat, due)
+
+    def _beat(self, due: float) -> None:
+        self.lags_ms.append(round(max(0.0, time.monotonic() - due) * 1000, 1))
+        self.pauses()
+        self._beat_later()
 
     def pauses(self) -> int:
         """How many so far. A timeout may be heard before the next beat, so asking is a beat too."""

@@ -90,11 +90,11 @@ class PageReader:
         return "the browser is turned off: remove `browser = false` from [run]"
 
     async def __aenter__(self) -> Self:
-        self._beating = asyncio.create_task(self.heartbeat.run())
+        self.heartbeat.start()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._beating.cancel()
+        self.heartbeat.stop()
         async with contextlib.AsyncExitStack() as stack:  # each is closed, whatever the others do
             if self.browser:
                 await stack.enter_async_context(self.browser)

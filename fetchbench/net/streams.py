@@ -16,7 +16,7 @@ from typing import Any, Self
 import httpcore
 
 _MOST_UNREAD = 4  # chunks, after which the server has to wait
-_WOKEN_AT_ONCE = 8  # one at a time would take a fifteenth more CPU
+_WOKEN_AT_ONCE = 2  # more would save a little CPU, and make a busy machine's latencies less true
 _HEAD_START = 0.25  # seconds that each of a host's addresses has before the next is tried too
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # they open no file
 
@@ -27,6 +27,8 @@ class Backend(httpcore.AsyncNetworkBackend):
         self._due: deque[asyncio.Event] = deque()
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> "_TimedStream":
+        self.wake_in_turn(turn := asyncio.Event())  # which staggers the calls that start together
+        await turn.wait()
         try:
             _transport, stream = await asyncio.get_running_loop().create_connection(
                 partial(_TimedStream, self), host, port, happy_eyeballs_delay=_HEAD_START
@@ -36,12 +38,12 @@ class Backend(httpcore.AsyncNetworkBackend):
             raise httpcore.ConnectError(cause or "none of its addresses answered") from None
         return stream
 
-    def wake_in_turn(self, reader: asyncio.Event) -> None:
-        """A few readers to each turn of the event loop, which looks at the network between turns.
+    def wake_in_turn(self, waiter: asyncio.Event) -> None:
+        """A few to each turn of the event loop, which looks at the network between turns.
 
         Were a burst of replies dealt with in one turn, the next to arrive would be stamped late.
         """
-        self._due.append(reader)
+        self._due.append(waiter)
         if len(self._due) == 1:
             asyncio.get_running_loop().call_soon(self._wake_next)
 

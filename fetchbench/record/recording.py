@@ -82,7 +82,7 @@ async def _call(
     run = writer.run
     pending, budget = pending_calls(run, names), Budget(max_cost, run.providers, run.made)
     async with start_callers(pending, workspace, reader) as callers:
-        reader.heartbeat.lags_ms.clear()
+        reader.heartbeat.start()
         await Dispatcher(writer, reader, progress, budget).make(pending, callers)
         lags = sorted(reader.heartbeat.lags_ms) or [0.0]
     if budget.overrun:

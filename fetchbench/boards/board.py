@@ -12,7 +12,7 @@ from fetchbench.boards.facts import PageTexts, all_within, facts_of, find_facts,
 from fetchbench.boards.marks import Cell, E, Found, Mark, Scores
 from fetchbench.match import Haystack, find_across_blocks
 from fetchbench.model import Fact, Question
-from fetchbench.providers.read import reply_of
+from fetchbench.providers.read import KeptReplies, reply_of
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Kind
 from fetchbench.store import Run
@@ -40,7 +40,8 @@ class Case:
     @cached_property
     def reply(self) -> Reply:
         """A failed call has one with no results."""
-        return reply_of(self.call, self.run.providers)
+        kept = KeptReplies.OF.get(self.run)
+        return (kept.reply_of if kept else reply_of)(self.call, self.run.providers)
 
     @property
     def question(self) -> Question:

@@ -117,15 +117,13 @@ class BlobFolder:
         return blob
 
     def decode_again(self, _: type, stored: object) -> Blob:
-        match stored:
-            case {"text": str(text)}:
-                return Blob(text)
-            case {"sha256": str(digest)} if _DIGEST.fullmatch(digest):
-                name = digest
-            case {"zstd": str(digest)} if _DIGEST.fullmatch(digest):
-                name = digest + COMPRESSED
-            case _:
-                raise ValueError("neither text nor a hash")
+        fields = stored if isinstance(stored, dict) else {}
+        if isinstance(text := fields.get("text"), str):
+            return Blob(text)
+        digest = fields.get("sha256") or fields.get("zstd")
+        if not (isinstance(digest, str) and _DIGEST.fullmatch(digest)):
+            raise ValueError("neither text nor a hash")
+        name = digest if fields.get("sha256") else digest + COMPRESSED
         blob = Blob()
         blob._move_to(self, name)
         return blob

@@ -17,6 +17,7 @@ from fetchbench.store.records import AnyRecord, Call, Exchange, Page
 # A line is `{"seal":"<64 hex digits>","record":<record>}`, so its parts lie at fixed offsets.
 _OPENING, _MIDDLE, _ENDING = b'{"seal":"', b'","record":', b"}"
 _RECORD_STARTS = len(_OPENING) + 64 + len(_MIDDLE)
+MOST_HELD = 5000  # calls, and pages, kept whole in memory. The rest are read again when needed
 _USUAL_LINE = 4096  # bytes
 _IN_A_CHECK = -1  # where a source starts, as it has no line of its own
 
@@ -44,7 +45,7 @@ class StoredExchanges(Sequence[Exchange]):
 
 
 class StoredPages(Mapping[str, Page]):
-    """By URL. Most are result pages that a plain request read, and those are left on disk."""
+    """By URL. In a large run, result pages that a plain request read are left on disk."""
 
     def __init__(self, journal: "Journal") -> None:
         self._journal, self._starts = journal, dict[str, int]()
@@ -56,7 +57,8 @@ class StoredPages(Mapping[str, Page]):
         if url not in self._starts or (url in self.held and self.held[url].may_pass):
             self._starts[url] = start
             self.held.pop(url, None)
-            if start == _IN_A_CHECK or summary.problem or summary.via != "http":
+            is_plain = start != _IN_A_CHECK and not summary.problem and summary.via == "http"
+            if not is_plain or len(self.held) < MOST_HELD:
                 self.held[url] = page
 
     def __getitem__(self, url: str) -> Page:

@@ -11,7 +11,7 @@ from fetchbench.errors import RunError
 from fetchbench.model import Question
 from fetchbench.store.blobs import BlobFolder
 from fetchbench.store.failures import RESTORE, damaged
-from fetchbench.store.journal import Journal, StoredExchanges, StoredPages
+from fetchbench.store.journal import MOST_HELD, Journal, StoredExchanges, StoredPages
 from fetchbench.store.records import (
     HALTING,
     AnyRecord,
@@ -86,7 +86,7 @@ class Run:
 
     def apply(self, record: AnyRecord, start: int = 0) -> None:
         """`start` is where its line begins in the journal."""
-        if isinstance(record, Call | Page):
+        if isinstance(record, Page) or (isinstance(record, Call) and len(self.made) >= MOST_HELD):
             record = replace(record, exchanges=StoredExchanges(self.journal, start))
         self.finished = isinstance(record, Finish)
         match record:

@@ -102,3 +102,16 @@ def test_explain_shows_each_fact_in_its_context(bench):
 )
 def test_a_wrong_name_is_explained(bench, arguments, said):
     assert said in bench(*arguments, exit=2).stderr
+
+
+def test_a_run_that_is_too_large_to_hold_reads_the_same_from_disk(bench, server, monkeypatch):
+    source, other = server.add("/source", "<p>alpha bravo</p>"), server.add("/other", "<p>bravo")
+    reply = results({"url": other, "text": "alpha"}, {"url": f"{server.base}/gone", "text": "x"})
+    key = [question("a", source, "alpha"), question("b", source, "bravo")]
+    bench.write(key, {"p": search_provider(server.add("/search", reply))})
+    assert row(bench.json("run"), "p")["scores"]["top1"] == 0.5
+    commands = (("grade", "--json"), ("report", "-o", "-"))
+    held = [bench(*command).stdout for command in commands]
+    for name in ("store.run.MOST_HELD", "store.journal.MOST_HELD", "providers.read._KEPT_CHARS"):
+        monkeypatch.setattr(f"fetchbench.{name}", 0)
+    assert [bench(*command).stdout for command in commands] == held

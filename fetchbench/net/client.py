@@ -41,9 +41,11 @@ _ERRORS: tuple[tuple[tuple[type[Exception], ...], WireError, str], ...] = (
 
 _parsed = lru_cache(maxsize=64)(httpx.URL)  # most providers are called at one URL throughout
 
-# httpx logs each URL, and ours may hold a key. A program's own requests are logged as before.
+# httpx logs each URL, and ours may hold a key. httpcore logs a SOCKS proxy's password.
+# A program's own requests are logged as before.
 _sending = ContextVar("sending", default=False)
-logging.getLogger("httpx").addFilter(lambda _: not _sending.get())
+for _logger in ("httpx", "httpcore.socks"):
+    logging.getLogger(_logger).addFilter(lambda _: not _sending.get())
 
 
 class Request(Struct, frozen=True):

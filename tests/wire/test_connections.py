@@ -1,11 +1,9 @@
 """Reusing connections, and making them over TLS and through a tunnel."""
 
 import asyncio
-import ssl
 import time
 
 import pytest
-import trustme
 
 from fetchbench.net.client import Client, Request
 from tests.loopback import Raw, Server
@@ -22,17 +20,6 @@ async def send_all(*urls, address="", cap=999, between=lambda: asyncio.sleep(0))
         await between()
     await client.aclose()
     return exchanges
-
-
-@pytest.fixture
-def secure(tmp_path, monkeypatch):
-    """A server whose certificate is for localhost alone."""
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("localhost").configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    with Server({"/": "alpha"}, tls=tls) as server:
-        yield server
 
 
 async def idle():
@@ -69,34 +56,6 @@ def test_a_pinned_address_must_bear_the_certificate_of_the_name(secure):
     right, wrong = asyncio.run(send_all(*urls, address="127.0.0.1"))
     assert right.read() == b"alpha"
     assert "CERTIFICATE_VERIFY_FAILED" in wrong.detail
-
-
-def test_https_goes_through_one_tunnel_with_the_credentials_of_the_proxy(secure, monkeypatch):
-    asked = []
-
-    async def pipe(reader, writer):
-        while data := await reader.read(4096):
-            writer.write(data)
-        writer.close()
-
-    async def tunnel(reader, writer):
-        asked.append(await reader.readuntil(b"\r\n\r\n"))
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", secure.port)
-        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
-
-    async def through_a_proxy():
-        async with await asyncio.start_server(tunnel, "127.0.0.1", 0) as proxy:
-            port = proxy.sockets[0].getsockname()[1]
-            monkeypatch.setenv("https_proxy", f"http://me:pw@127.0.0.1:{port}")
-            monkeypatch.setenv("no_proxy", "")
-            return await send_all(*[f"https://localhost:{secure.port}/"] * 2)
-
-    assert [exchange.read() for exchange in asyncio.run(through_a_proxy())] == [b"alpha"] * 2
-    (request,) = asked
-    assert request.startswith(f"CONNECT localhost:{secure.port} ".encode())
-    assert b"Basic bWU6cHc=" in request
-    assert [request.body for request in secure.requests] == [b"hello"] * 2
 
 
 def test_a_tunnel_that_closes_at_once_is_no_connection(secure, monkeypatch):

@@ -48,6 +48,11 @@ def choose_proxy(scheme: str, netloc: str) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+async def _note_opened(opened: list[httpcore.AsyncNetworkStream], event: str, info: Any) -> None:
+    if event.endswith(".connect_tcp.complete"):
+        opened.append(info["return_value"])
+
+
 class _Body(httpx.AsyncByteStream):
     def __init__(self, stream: Any, release: Callable[[], Awaitable[None]]) -> None:
         self._stream, self._release = stream, release
@@ -79,11 +84,17 @@ class Connections(httpx.AsyncBaseTransport):
             headers=request.headers.raw,
             content=self._content_of(request, to),
         )
-        connection = await self._take(to) or await self._open(to, outgoing.url.origin)
+        opened: list[httpcore.AsyncNetworkStream] = []
+        if not (connection := await self._take(to)):
+            connection = await self._open(to, outgoing.url.origin)
+            if to.proxy:  # httpcore leaves its socket open if a SOCKS or TLS handshake is cut short
+                outgoing.extensions = {"trace": partial(_note_opened, opened)}
         try:
             reply = await connection.handle_async_request(outgoing)
         except BaseException:
             await connection.aclose()
+            for stream in opened:
+                await stream.aclose()
             raise
         body = _Body(reply.stream, partial(self._put_back, to, connection))
         return httpx.Response(

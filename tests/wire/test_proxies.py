@@ -1,12 +1,16 @@
 """Calling a provider through the user's HTTP, HTTPS or SOCKS5 proxy."""
 
+import asyncio
 import base64
 import logging
+import math
+from contextlib import aclosing, closing
 from importlib.util import find_spec
 from urllib.parse import quote
 
 import pytest
 
+from fetchbench.net.client import Client, Request
 from tests.loopback import Server
 from tests.wire.proxies import Proxy
 from tests.workspaces import question, results, row, search_provider, unwrapped
@@ -102,3 +106,23 @@ def test_a_proxy_that_cannot_be_used_is_bad_input_and_is_not_quoted(
     printed = bench("verify", exit=2).output
     assert "HTTP_PROXY" in printed
     assert TELLTALE not in printed
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_call_given_up_leaves_no_connection_to_a_silent_proxy(tls, monkeypatch, scheme):
+    async def give_up():
+        accepted = asyncio.Queue()
+        listening = asyncio.start_server(lambda *ends: accepted.put_nowait(ends), "127.0.0.1", 0)
+        async with await listening as proxy, aclosing(Client()) as client, asyncio.timeout(20):
+            port = proxy.sockets[0].getsockname()[1]
+            monkeypatch.setenv("https_proxy", f"{scheme}://127.0.0.1:{port}")
+            monkeypatch.setenv("no_proxy", "")
+            request = Request("GET", f"https://localhost:{port}/")
+            call = asyncio.create_task(client.send(request, deadline=math.inf, max_bytes=9))
+            reader, writer = await accepted.get()
+            with closing(writer):
+                assert await reader.read(1)
+                call.cancel()
+                await reader.read()  # which ends when our side is closed
+
+    asyncio.run(give_up())

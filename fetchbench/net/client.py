@@ -197,6 +197,7 @@ class Client:
 
 def _headers_of(request: Request, url: httpx.URL) -> dict[str, tuple[bytes, bytes]]:
     """By their names in lower case, so that the request's own replace the defaults."""
+    # httpx would add Host and Content-Length for `content=`, at 40 to 80 µs more a request.
     given = {"Host": url.netloc.decode(), **_DEFAULT_HEADERS, **request.headers}
     headers = {name.lower(): (name.encode(), value.encode()) for name, value in given.items()}
     for framing in ("content-length", "transfer-encoding"):  # a sample request's would be wrong

@@ -1,4 +1,4 @@
-"""Reusing connections, and making them over TLS and through a tunnel."""
+"""Making and reusing connections, and framing the requests on them."""
 
 import asyncio
 import time
@@ -7,6 +7,7 @@ import pytest
 
 from fetchbench.net.client import Client, Request
 from tests.loopback import Raw, Server
+from tests.workspaces import question, results, search_provider
 
 
 async def send_all(*urls, address="", cap=999, between=lambda: asyncio.sleep(0)):
@@ -76,3 +77,31 @@ def test_a_tunnel_that_closes_at_once_is_no_connection(secure, monkeypatch):
 def test_a_port_that_cannot_be_is_a_fault_of_set_up():
     (exchange,) = asyncio.run(send_all("http://127.0.0.1:99999/"))
     assert (exchange.error, exchange.detail) == ("setup", "not a valid URL (there is no such port)")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{}, {"host": "api.example"}, {"Content-Length": "99"}, {"Transfer-Encoding": "chunked"}],
+    ids=str,
+)
+def test_a_given_host_is_sent_but_a_body_is_framed_by_its_true_length(bench, server, given):
+    url = server.add("/search", results("alpha"))
+    bare = search_provider(url, headers=given, params={"q": "{query}"})
+    del bare["body"]
+    providers = {
+        "body": search_provider(url, headers=given),
+        "empty": bare | {"method": "POST"},
+        "get": bare | {"method": "GET"},
+    }
+    questions = [question("q", server.add("/source", "alpha"), "alpha")]
+    bench.write(questions, providers, run={"timeout": 10})("run")
+
+    sent = server.hits("/search")
+    assert sorted((r.method, r.body, r.headers.get_all("Content-Length")) for r in sent) == [
+        ("GET", b"", None),
+        ("POST", b"", ["0"]),
+        ("POST", b'{"query":"What about q?"}', ["25"]),
+    ]
+    for request in sent:
+        assert request.headers.get_all("Host") == [given.get("host", f"127.0.0.1:{server.port}")]
+        assert "Transfer-Encoding" not in request.headers

@@ -51,7 +51,8 @@ def test_a_limit_takes_one_from_each_page_first_and_a_seed_repeats(bench, server
 
 def test_from_python(bench, server):
     url, root = serve_site(server, numbered_pages(3)), bench.write().root
-    document = draft_key(root, site=url, limit=2)
+    document = draft_key(root, site=url, limit=2, class_="limits")
+    assert [q["class"] for q in written(bench)] == ["limits", "limits"]
     assert [q["id"] for q in document["questions"]] == [q["id"] for q in written(bench)]
     assert document["added"] == 2
     with pytest.raises(InputError, match="`limit` must be a whole number"):

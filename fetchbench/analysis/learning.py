@@ -57,7 +57,7 @@ def sightings_in(card: Scorecard, row: Row) -> Iterator[Sighting]:
             continue
         day = row.date
         if row.supplied:
-            if not (logged := reply_of(marks[0].call, card.run.providers).at):
+            if not (logged := reply_of(card.run.calls[marks[0].call], card.run.providers).at):
                 continue
             day = logged.date()
         # By the first wordings, so that an alternative added later makes no new fact.

@@ -83,5 +83,4 @@ class _PublicPart:
         for url in urls:
             if url in self._run.pages and url not in written:
                 written.add(url)
-                page = self._run.pages[url]
-                yield replace(page, exchanges=tuple(page.exchanges))
+                yield self._run.pages[url]

@@ -116,7 +116,8 @@ def _hashes(card: Scorecard, *, public: bool, salt: bytes) -> dict[str, Item]:
             if item.id in row.cells and isinstance(item, BOARDS[row.board].takes)
         )
         calls = sorted(
-            (board, name, [_reply(m.call) for m in marks]) for board, name, marks in cells
+            (board, name, [_reply(card.run.calls[m.call]) for m in marks])
+            for board, name, marks in cells
         )
         message = msgspec.json.encode([graded_fields(item), calls])
         hashes[hmac.new(salt, message, "sha256").hexdigest()] = item

@@ -65,7 +65,7 @@ def cells_of(card: Scorecard) -> Iterator[GradedCell]:
 
 def _cell(run: Run, row: Row, item: Item, mark: Mark[Any]) -> GradedCell:
     facts = [str(fact) for fact in facts_of(item)]
-    reply = reply_of(mark.call, run.providers)
+    reply = reply_of(run.calls[mark.call], run.providers)
 
     def located(fact: str, where: Literal["reply", "page"], span: ResultSpan) -> FactSpan:
         if where == "reply":

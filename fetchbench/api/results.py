@@ -11,7 +11,6 @@ from fetchbench.errors import InputError
 from fetchbench.grade.grading import grade
 from fetchbench.grade.scorecard import Scorecard
 from fetchbench.model import as_plain
-from fetchbench.providers.read import KeptReplies
 from fetchbench.report.document import scorecard_document
 from fetchbench.store.bundle import is_bundle
 from fetchbench.store.scrubbing import scrubbed
@@ -70,15 +69,6 @@ def open_run(
     rank_by = as_score(rank_by)
     card = grade(stored_run(run, workspace, keys), rank_by=rank_by)
     return GradedRun(card, root_of(workspace))
-
-
-def open_to_report(
-    run: PathName, root: Path, keys: Iterable[PathName], rank_by: str | None
-) -> GradedRun:
-    """As `open_run`, with some memory spent so that replies are read only once."""
-    rank_by, stored = as_score(rank_by), stored_run(run, root, keys)
-    KeptReplies.OF[stored] = KeptReplies()
-    return GradedRun(grade(stored, rank_by=rank_by), root)
 
 
 def grade_run(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from sys import intern
 from typing import Any, ClassVar, Generic, NamedTuple, Self
 
 from msgspec import UNSET, Struct
@@ -12,12 +11,12 @@ from fetchbench.boards.facts import PageTexts, all_within, facts_of, find_facts,
 from fetchbench.boards.marks import Cell, E, Found, Mark, Scores
 from fetchbench.match import Haystack, find_across_blocks
 from fetchbench.model import Fact, Question
-from fetchbench.providers.read import KeptReplies, reply_of
+from fetchbench.providers.read import reply_of
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Kind
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.store.records import Call
+from fetchbench.store.records import Call, CallKey
 from fetchbench.store.signature import K
 
 MOST_USD_A_CALL = 1e6  # more than this is a mistake, and is taken as unknown
@@ -32,16 +31,20 @@ def _shared(**scores: float | None) -> Scores:
 class Case:
     """One stored call, and all that a board may look at. Each part is read when first needed."""
 
-    def __init__(self, run: Run, item: Item, call: Call, pages: PageTexts | None = None) -> None:
-        self.run, self.item, self.call, self.pages = run, item, call, pages or PageTexts(run)
-        self.spec, self.facts = run.providers[call.provider], facts_of(item)
+    def __init__(self, run: Run, item: Item, key: CallKey, pages: PageTexts | None = None) -> None:
+        self.run, self.item, self.key, self.pages = run, item, key, pages or PageTexts(run)
+        self.spec, self.facts = run.providers[key.provider], facts_of(item)
         self._texts: dict[int, Haystack] = {}
+
+    @cached_property
+    def call(self) -> Call:
+        """A fetch call is stored under the first of the questions and pages that share its URL."""
+        return self.run.calls[self.key]
 
     @cached_property
     def reply(self) -> Reply:
         """A failed call has one with no results."""
-        kept = KeptReplies.OF.get(self.run)
-        return (kept.reply_of if kept else reply_of)(self.call, self.run.providers)
+        return reply_of(self.call, self.run.providers)
 
     @property
     def question(self) -> Question:
@@ -230,13 +233,13 @@ class Board(Generic[E]):
     def mark(self, case: Case) -> Mark[E]:
         found, reply = self.find(case.facts, case), case.reply
         mark = Mark(
-            call=case.call,
+            call=case.key,
             answered=case.answered,
             reason=reply.reason,
             scores={},
             found=found,
             on_pages=self.find_on_pages(case),
-            urls=tuple(intern(result.url) for result in reply.results),
+            urls=tuple(result.url for result in reply.results),
             context_chars=sum(text.length for text in case.texts),
             has_text=reply.has_text,
             delivered_chars=reply.delivered_chars,

@@ -102,7 +102,7 @@ class PageTexts:
         self.quality = lru_cache(maxsize=32)(self._quality_of)
 
     def is_readable(self, url: str) -> bool:
-        return url in self._pages and self._pages[url].summary.problem is None
+        return (page := self._pages.get(url)) is not None and page.summary.problem is None
 
     def text(self, url: str) -> str:
         return self.haystack(url).text

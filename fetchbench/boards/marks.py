@@ -8,7 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 from msgspec import Struct
 
 from fetchbench.store.plan import Item
-from fetchbench.store.records import Call
+from fetchbench.store.records import CallKey
 
 E = TypeVar("E")  # a board's own evidence
 Scores = dict[str, float | None]
@@ -26,9 +26,9 @@ Found = tuple[ResultSpan | None, ...]  # for each fact or phrase
 
 
 class Mark(Struct, Generic[E], frozen=True, kw_only=True):
-    """It holds scores and spans. The texts stay on disk, in the run."""
+    """It holds scores and spans. The call and its texts stay in the run."""
 
-    call: Call
+    call: CallKey
     answered: bool
     reason: str = ""  # why it was not answered
     scores: Scores
@@ -57,7 +57,7 @@ class Cell(Struct, frozen=True):
     """A mark for each rollout, and their mean scores."""
 
     item: Item
-    marks: tuple[Mark[Any], ...]
+    marks: Sequence[Mark[Any]]
     scores: Scores
     page: int  # the same for questions that share a source, which are not independent
 
@@ -66,7 +66,7 @@ class Cell(Struct, frozen=True):
         scores = marks[0].scores
         if len(marks) > 1:
             scores = {name: mean(mark.scores[name] for mark in marks) for name in scores}
-        return cls(item, tuple(marks), scores, page)
+        return cls(item, marks, scores, page)
 
     @property
     def answered(self) -> bool:

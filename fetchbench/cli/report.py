@@ -64,7 +64,6 @@ def report(
       fetchbench report bundles/*.zip -o site/index.html
     """
     from fetchbench.api.reporting import format_for, report_text, report_warnings, write_report
-    from fetchbench.api.results import open_to_report
 
     form = form or format_for(output)
     to_stream = _is_stream(output) if output else not (form == "html" or then_open)
@@ -77,8 +76,7 @@ def report(
         )
     if earlier or history:
         context.limit_memory(*earlier)
-    context.limit_memory(run_name)
-    run = open_to_report(run_name, context.folder(), keys, rank_by)
+    run = context.graded_run(run_name, keys, rank_by)
     for warning in report_warnings(run, form, providers):
         context.warn(warning)
     runs = earlier or history

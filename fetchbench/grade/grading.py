@@ -110,7 +110,7 @@ def _rows(
     markings = {
         name: [
             Marking(
-                run, name, BOARDS[board], items, selections[turn].page_numbers(BOARDS[board].takes)
+                run, name, BOARDS[board], items, selections[turn].page_numbers[BOARDS[board].takes]
             )
             for board, items in selections[turn].given_to(run.providers[name]).items()
         ]
@@ -135,7 +135,7 @@ def _rows_of(run: Run, name: str, turn: int, markings: Sequence[Marking]) -> Ite
             late=turn > 0,
             reason=reason,
             n=len(marking.items) - len(marking.unlogged),
-            answered=sum(cell.answered for cell in marking.cells.values()),
+            answered=marking.answered,
             unlogged=_unlogged(marking),
         )
         yield row if reason else with_notes(replace(row, cells=_cells(marking)), marking, markings)

@@ -1,6 +1,6 @@
 """Marking every stored call, one source page at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import PageTexts
-from fetchbench.boards.marks import Cell
-from fetchbench.providers.reply import Reply
+from fetchbench.boards.marks import Cell, Mark
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.store.records import HALTING, CallKey, Exchange
+from fetchbench.store.records import HALTING, CallKey
+from fetchbench.store.spooling import SpooledDict
+
+Marks = tuple[Mark[Any], ...]
 
 
 class Marking:
@@ -28,40 +30,35 @@ class Marking:
     ) -> None:
         self.run, self.name, self.board, self.items, self.pages = run, name, board, items, pages
         self.cells: dict[str, Cell] = {}
+        self.answered = 0  # of those cells
         self.unlogged: set[str] = set()
         self.logged: set[date] = set()  # the days of a log's calls, where it tells them
         self.remarks: set[str] = set()  # on a log as a whole
         self.paths_found: dict[str, bool] = {}
         self.unfinished: str | None = None  # why some call is missing
         self.lacks_pages = False
-        # Its calls, for as long as every one has failed.
-        self.failures: list[tuple[Sequence[Exchange], Reply, bool]] | None = []
+        self.failures: list[CallKey] | None = []  # its calls, for as long as every one has failed
         self._counted: set[CallKey] = set()
 
-    def add(self, item: Item, texts: PageTexts, *, marked: bool) -> None:
+    def marks_of(self, item: Item, texts: PageTexts, *, marked: bool) -> Marks:
         """Even a reply that is not `marked` tells whether the set-up works."""
         marks = []
         for rollout in range(self.run.providers[self.name].repeats):
-            if not (
-                call := self.run.calls.get(CallKey(self.name, self.board.name, item.id, rollout))
-            ):
+            if (key := CallKey(self.name, self.board.name, item.id, rollout)) not in self.run.calls:
                 self.unfinished = (
                     self.unfinished or "the run stopped before all its calls were made"
                 )
                 continue
-            # A fetch call is stored under the first of the questions and pages that share its URL.
-            shared = call.key in self._counted
-            if call.also:
-                self._counted.add(call.key)
-                call = replace(call, board=self.board.name, id=item.id)
-            case = Case(self.run, item, call, texts)
+            case = Case(self.run, item, key, texts)
+            shared = case.call.key in self._counted
+            if case.call.also:
+                self._counted.add(case.call.key)
             if self._counts(case, shared=shared) and marked:
                 mark = self.board.mark(case)
                 marks.append(
                     replace(mark, shared=True, billed=mark.billed and 0.0) if shared else mark
                 )
-        if marks:
-            self.cells[item.id] = Cell.of(item, marks, self.pages[item.id])
+        return tuple(marks)
 
     def _counts(self, case: Case, *, shared: bool) -> bool:
         run, reply = self.run, case.reply
@@ -74,7 +71,7 @@ class Marking:
         if case.answered:
             self.failures = None
         elif self.failures is not None and not shared:
-            self.failures.append((case.call.exchanges, reply, self.board.expects_refusals))
+            self.failures.append(case.key)
         if reply.remark:
             self.remarks.add(reply.remark)
         if reply.at:
@@ -91,8 +88,29 @@ def mark_all(run: Run, markings: Sequence[Marking], only: str | None) -> None:
 
     Public questions come first, so a call that they share counts the same in a public edition.
     """
-    texts = PageTexts(run)
+    texts, spool = PageTexts(run), SpooledDict[int, Marks]()
     work = [(marking, item) for marking in markings for item in marking.items]
     work.sort(key=lambda each: (each[0].pages[each[1].id], not each[1].public, each[1].id))
-    for marking, item in work:
-        marking.add(item, texts, marked=only in (None, item.id))
+    for number, (marking, item) in enumerate(work):
+        if marks := marking.marks_of(item, texts, marked=only in (None, item.id)):
+            spool[number], cell = marks, Cell.of(item, marks, marking.pages[item.id])
+            marking.cells[item.id] = replace(cell, marks=_SpooledMarks(spool, number))
+            marking.answered += cell.answered
+
+
+class _SpooledMarks(Sequence[Mark[Any]]):
+    """Tests need only a cell's scores, so in a large run its marks can wait on disk."""
+
+    __slots__ = ("_number", "_spool")
+
+    def __init__(self, spool: Mapping[int, Marks], number: int) -> None:
+        self._spool, self._number = spool, number
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._spool[self._number][index]
+
+    def __iter__(self) -> Iterator[Mark[Any]]:
+        return iter(self._spool[self._number])
+
+    def __len__(self) -> int:
+        return len(self._spool[self._number])

@@ -34,7 +34,7 @@ def answers_of(run: Run, row: Row) -> Iterator[AnswerToReview]:
     for cell in row.cells.values() if BOARDS[row.board].reviewed else ():
         assert isinstance(cell.item, Question)
         for mark in cell.marks:
-            results = reply_of(mark.call, run.providers).results if mark.answered else ()
+            results = reply_of(run.calls[mark.call], run.providers).results if mark.answered else ()
             if results and (text := results[0].graded_text).strip():
                 missed: Stratum = "disputed" if mark.scores["lenient"] else "miss"
                 yield AnswerToReview(

@@ -17,7 +17,8 @@ _COST_PLACES = 10  # enough for any price, and hides binary fractions
 
 
 def summed(row: Row, spec: Spec) -> Row:
-    board, cells = BOARDS[row.board], row.all_cells.values()
+    board = BOARDS[row.board]
+    cells = [replace(cell, marks=tuple(cell.marks)) for cell in row.all_cells.values()]  # read once
     marks = [mark for cell in cells for mark in cell.marks]
     texts = [mark for mark in marks if mark.answered and mark.has_text]
     timed = [
@@ -27,7 +28,7 @@ def summed(row: Row, spec: Spec) -> Row:
         if mark.answered and not mark.shared and mark.latency_ms is not None
     ]
     latencies = [latency for latency, _ in timed]
-    totals = board.totals(list(cells))
+    totals = board.totals(cells)
     alerts = (*row.alerts, *totals.alerts())
     public = (*row.public_notes, *totals.alerts(), *totals.remarks())
     return replace(

@@ -22,7 +22,11 @@ class Selection:
         self.verdicts = list(self._checks[-1].verdicts if self._checks else ())
         if run.corrected_key is not None:
             self._join(run.corrected_key)
-        self._items: list[Item] = [*self.questions, *self.pages]
+        # By id. Questions and pages are numbered apart, as one of each may share an id.
+        self.page_numbers: dict[type[Item], dict[str, int]] = {
+            kind: dict(zip((item.id for item in items), page_numbers(items), strict=True))
+            for kind, items in ((Question, self.questions), (TruthPage, self.pages))
+        }
         unverified = run.manifest.unverified
         self.dropped[:0] = [
             Dropped(verdict.id, verdict.verdict, why_dropped(verdict))
@@ -46,11 +50,6 @@ class Selection:
         run, ids = self._run, {dropped.id for dropped in self.dropped}
         known: list[Item] = [*run.manifest.items, *(run.corrected_key or ())]
         return {item.id: item for item in known if item.id in ids}
-
-    def page_numbers(self, kind: type[Item]) -> dict[str, int]:
-        """By id. Questions and pages are numbered apart, as one of each may share an id."""
-        items = [item for item in self._items if isinstance(item, kind)]
-        return {item.id: page for item, page in zip(items, page_numbers(items), strict=True)}
 
     def _join(self, key: Sequence[Question]) -> None:
         asked = {question.id: question for question in self._asked}

@@ -1,6 +1,6 @@
 """What a public edition keeps of its private questions: numbers, which are taken on trust."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -14,14 +14,12 @@ from fetchbench.model import Question
 from fetchbench.store import Run
 from fetchbench.store.failures import damaged
 from fetchbench.store.plan import Item
-from fetchbench.store.records import Call
+from fetchbench.store.records import CallKey
 from fetchbench.store.signature import Signature
 
 _Usd = Annotated[float, Meta(ge=0, le=MOST_USD_A_CALL)]
 _Size = Annotated[int, Meta(ge=0, le=2**53)]
 REASON_WITHHELD = "the reason is withheld from a public edition"
-
-_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class WithheldMark(Struct, frozen=True, kw_only=True):
@@ -142,15 +140,7 @@ class Trusted:
 
 def _restored(item: Question, cell: WithheldCell) -> Cell:
     board = BOARDS[cell.board]
-    call = Call(
-        at=_NEVER,
-        provider=cell.provider,
-        board=cell.board,
-        id=item.id,
-        outcome="answered",
-        latency_ms=0,
-        exchanges=(),
-    )
+    call = CallKey(cell.provider, cell.board, item.id)
     marks: list[Mark[Any]] = []
     for mark in cell.marks:
         fields = msgspec.structs.asdict(mark)

@@ -11,7 +11,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from fetchbench.boards import BOARDS
+from fetchbench.boards import BOARDS, replies_of
 from fetchbench.net.pages import PageReader
 from fetchbench.providers.call import Answer, Task
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
@@ -20,7 +20,7 @@ from fetchbench.record.budget import Budget
 from fetchbench.record.caller import Caller
 from fetchbench.record.planning import PendingCall
 from fetchbench.record.progress import Progress, together
-from fetchbench.record.setup_faults import replies_of, setup_fault
+from fetchbench.record.setup_faults import setup_fault
 from fetchbench.store.blobs import Blob
 from fetchbench.store.outages import connection_lost, other_hosts
 from fetchbench.store.records import HALTING, PASSING, Call, CallKey, Exchange, Halt, Outage
@@ -66,12 +66,12 @@ class _CallQueue:
         self.name, self._shared, self._caller = name, shared, caller
         self._run = run = shared.writer.run
         # Those refused before go last, so that a few bad questions cannot stop every resume.
-        tried = {call.key for call in run.made if call.provider == name}
+        tried = {call.key for call in run.made(name)}
         self._queue = deque(sorted(pending, key=lambda c: (c.key in tried, _seeded_place(c.key))))
         self._total, self._was_ready = len(pending), not caller.stopped
-        self._made = run.calls_of(name)
+        self._made = sum(1 for _ in run.keys_of(name))
         self._fault: str | None = None
-        self._streak: list[Call] = []  # failed calls since the last that was answered
+        self._streak: list[CallKey] = []  # failed calls since the last that was answered
         self._streak_fault: str | None = None
         self._accepted = asyncio.Event()
         self._in_doubt: list[tuple[PendingCall, Answer, float]] = []
@@ -87,7 +87,7 @@ class _CallQueue:
         while self._queue and not self._is_stopped:
             workers = min(len(self._queue), self._run.providers[self.name].concurrency)
             await together(self._work(waits=n >= HANDFUL) for n in range(workers))
-            self._fault = setup_fault(self.name, self._made, self._run.providers)
+            self._fault = setup_fault(self._run, self.name)
             await self._settle_doubts()
             await self._settle_streak()
             self._repeat_what_may_pass()
@@ -97,7 +97,7 @@ class _CallQueue:
 
     async def halt(self, reason: str) -> None:
         now, void = datetime.now(UTC), bool(self._fault)
-        again = tuple(call.key for call in self._streak) if self._streak_fault else ()
+        again = tuple(self._streak) if self._streak_fault else ()
         halt = Halt(at=now, provider=self.name, reason=reason, void=void, again=again)
         await self._shared.writer.write(halt)
         if self._was_ready:
@@ -137,18 +137,18 @@ class _CallQueue:
             await self._record_any_outage(call)
             return
         self._unmeasured.pop(call.key, None)
-        self._made.append(self._run.calls[call.key])
+        self._made += 1
         self._shared.progress.advance(self.name)
         if call.outcome == "answered":
             self._accepted.set()
             self._streak, self._streak_fault = [], None
         else:
-            self._streak.append(self._made[-1])
-        if len(self._streak) == HANDFUL < len(self._made):
-            replies = replies_of(self._streak, self._run.providers)
+            self._streak.append(call.key)
+        if len(self._streak) == HANDFUL < self._made:
+            replies = replies_of(self._run, self._streak)
             self._streak_fault = shared_fault(self.name, self._run.providers[self.name], replies)
-        if len(self._made) in _LOOK_FOR_FAULTS_AT:
-            self._fault = setup_fault(self.name, self._made, self._run.providers, early=True)
+        if self._made in _LOOK_FOR_FAULTS_AT:
+            self._fault = setup_fault(self._run, self.name, early=True)
 
     async def _as_call(self, pending: PendingCall, answer: Answer) -> Call:
         at, reply, text = datetime.now(UTC), answer.reply, None
@@ -208,10 +208,11 @@ class _CallQueue:
 
     async def _make_control_call(self) -> bool | None:
         """Ask again what was answered before, if anything was. True if the account still works."""
-        if not (served := next((call for call in self._made if call.outcome == "answered"), None)):
+        run = self._run
+        answered = (key for key in run.keys_of(self.name) if run.calls[key].outcome == "answered")
+        if not (served := next(answered, None)):
             return None
-        item = next(item for item in self._run.manifest.items if item.id == served.id)
-        pending = PendingCall(served.key, item)
+        pending = PendingCall(served, next(i for i in run.manifest.items if i.id == served.id))
         stopped, self._caller.stopped = self._caller.stopped, None
         answer = await self._send(pending)
         if answer.reply.outcome != "answered":

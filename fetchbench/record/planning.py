@@ -126,9 +126,9 @@ def pending_calls(
         # Signals may have been mended since, and now show that a stored reply is our own fault.
         done = {
             key
-            for key, call in run.calls.items()
+            for key in run.calls
             if key.provider == name
-            and read_reply(spec, call.exchanges, run.providers).outcome not in HALTING
+            and read_reply(spec, run.calls[key].exchanges, run.providers).outcome not in HALTING
         }
         if calls := _calls(name, spec, questions, pages, done, manifest):
             pending[name] = calls

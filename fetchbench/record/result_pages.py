@@ -48,7 +48,7 @@ async def read_result_pages(
         source = run.pages.get(reader.secrets.restore_origin(url))
         if source and not source.may_pass:  # it is stored again under its redacted URL
             summary = replace(source.summary, url=url)
-            page = replace(source, summary=summary, exchanges=tuple(source.exchanges))
+            page = replace(source, summary=summary)
         else:
             page = await look_again(await reader.read(url))
         if page.is_unreached:
@@ -77,7 +77,8 @@ def _wanted(run: Run, providers: Collection[str]) -> dict[str, tuple[Fact, ...]]
             for url in filter(None, reply.pages_to_read):
                 page = run.pages.get(url)
                 if page is None or (page.may_pass and key.provider in providers):
-                    wanted[url] = tuple(dict.fromkeys(wanted.get(url, ()) + facts[key.id]))
+                    known = wanted.setdefault(url, facts[key.id])
+                    wanted[url] += tuple(fact for fact in facts[key.id] if fact not in known)
     return wanted
 
 

@@ -33,9 +33,7 @@ def resumption(run: Run, workspace: Workspace, names: Sequence[str]) -> list[Hal
     if mirrors != now.mirrors:
         problems.append(f"bench.toml: [mirrors] changed since run {run.id}. {_INSTEAD}")
     # A run that was killed, or made under earlier rules, may still count calls that were refused.
-    faults = {
-        name: setup_fault(name, run.calls_of(name), run.providers) for name in frozen.selected
-    }
+    faults = {name: setup_fault(run, name) for name in frozen.selected}
     measured = {key.provider for key in run.calls if not faults.get(key.provider)}
     called = with_those_relied_on(measured, run.providers)
     to_call = with_those_relied_on(names, now.providers) if names else run.providers

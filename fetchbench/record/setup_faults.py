@@ -4,48 +4,40 @@ What followed a wrong lookup or tool was built on it, so reading the stored repl
 mapping cannot save those calls. They have to be made again.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from fetchbench.boards import BOARDS
+from fetchbench.boards import replies_of
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
 from fetchbench.providers.read import read_reply
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Spec
-from fetchbench.store.records import Call, Exchange
+from fetchbench.store import Run
+from fetchbench.store.records import Exchange
 
 _ENOUGH_LOOKUPS = 4 * HANDFUL  # a few that find nothing may be names that the provider lacks
 
 
-def setup_fault(
-    name: str, calls: Sequence[Call], specs: Mapping[str, Spec], *, early: bool = False
-) -> str | None:
-    """Why these calls are no measure of the provider, with the remedy. `early`: more will come."""
-    spec = specs[name]
-    if fault := shared_fault(name, spec, replies_of(calls, specs)):
+def setup_fault(run: Run, name: str, *, early: bool = False) -> str | None:
+    """Why its calls are no measure of the provider, with the remedy. `early`: more will come."""
+    spec = run.providers[name]
+    if fault := shared_fault(name, spec, replies_of(run, run.keys_of(name))):
         return fault
-    if spec.lookup_paths and not (early and len(calls) < _ENOUGH_LOOKUPS):
-        replies = (reply for _, reply, _ in replies_of(calls, specs))
+    if spec.lookup_paths and not (early and len([*run.keys_of(name)]) < _ENOUGH_LOOKUPS):
+        replies = (reply for _, reply, _ in replies_of(run, run.keys_of(name)))
         return _path_fault(name, spec, replies, spec.lookup_paths)
     for tool, provider in spec.tool_providers.items():
-        if fault := _tool_fault(provider, specs[provider], calls):
+        if fault := _tool_fault(run, name, provider):
             return f"its {tool} provider {provider} is not set up: {fault}"
     return None
 
 
-def replies_of(
-    calls: Iterable[Call], specs: Mapping[str, Spec]
-) -> Iterator[tuple[Sequence[Exchange], Reply, bool]]:
-    """As `shared_fault` takes them: one at a time, as the first usually shows that all is well."""
-    for call in calls:
-        reply = read_reply(specs[call.provider], call.exchanges, specs)
-        yield call.exchanges, reply, BOARDS[call.board].expects_refusals
+def _tool_fault(run: Run, lane: str, name: str) -> str | None:
+    spec = run.providers[name]
 
-
-def _tool_fault(name: str, spec: Spec, calls: Sequence[Call]) -> str | None:
     def uses() -> Iterator[list[Exchange]]:
-        for call in calls:
-            steps = groupby(call.exchanges, key=lambda exchange: exchange.step)
+        for key in run.keys_of(lane):
+            steps = groupby(run.calls[key].exchanges, key=lambda exchange: exchange.step)
             yield from (list(exchanges) for step, exchanges in steps if step == spec.kind)
 
     # A model picks the pages to fetch, so a few of them may well be missing or refuse bots.

@@ -32,7 +32,7 @@ def scorecard_document(card: Scorecard, lanes: LaneAnalysis | None = None) -> di
             "lanes": lanes or analyse_lanes(card),
             "verdicts": dict(sorted(Counter(v.verdict for v in card.verdicts).items())),
             "dropped": card.dropped,
-            "read_in_browser": read_in_browser(card.run.pages.held),
+            "read_in_browser": read_in_browser(card.run.pages),
             "mirrors": manifest.settings.mirrors,
             "warnings": card.warnings,
             "on_trust": card.on_trust,

@@ -79,8 +79,8 @@ def json_lines(report: Report) -> Iterator[str]:
 
 def _call(report: Report, row: Row, cell: Cell, mark: Mark[Any]) -> dict[str, object]:
     run, item, board = report.whole.run, cell.item, BOARDS[row.board]
-    reply = reply_of(mark.call, run.providers)
-    at = reply.at if row.supplied else mark.call.at
+    reply = reply_of(run.calls[mark.call], run.providers)
+    at = reply.at if row.supplied else run.calls[mark.call].at
     record: dict[str, object] = {
         "run": run.id,
         "practice": run.manifest.practice,

@@ -6,11 +6,13 @@ import math
 import os
 import re
 import sys
+import threading
 from io import FileIO
 from pathlib import Path
 
 from fetchbench.errors import RunError
 from fetchbench.store.failures import damaged
+from fetchbench.store.spooling import SpooledDict
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,6 +29,7 @@ _QUICKLY: dict[int, int] = {
 }
 LARGEST_FILE = 512 * 2**20
 COMPRESSED = ".zst"
+_MOST_NOTED = 16384
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
@@ -71,8 +74,9 @@ class BlobFolder:
     def __init__(self, path: Path, *, compress: bool) -> None:
         self.path, self._compress = path, compress
         self._prefix = f"{path}{os.sep}"  # pathlib costs more than reading or writing a small file
-        # Each file that a record has named, and whether its hash is known to hold.
-        self.names: dict[str, bool] = {}
+        self.names = SpooledDict[str, None](times=4)  # each file that a record has named
+        self._sound: set[str] = set()  # some of those whose hash is known to hold
+        self._lock = threading.Lock()  # large blobs are written by threads
 
     def read(self, name: str) -> bytes:
         data = self.read_file(name)
@@ -91,12 +95,13 @@ class BlobFolder:
             raise self._damaged(name, f"cannot be read ({error.strerror})") from None
         if hashlib.sha256(data).hexdigest() != name.removesuffix(COMPRESSED):
             raise self._damaged(name, "does not match its hash")
-        self.names[name] = True
+        self._note_sound(name)
         return data
 
     def check_all(self) -> None:
-        for name in [name for name, holds in self.names.items() if not holds]:
-            self.read_file(name)
+        for name in self.names:
+            if name not in self._sound:
+                self.read_file(name)
 
     def encode(self, blob: object) -> dict[str, str]:
         """Write the blob, and let go of its bytes."""
@@ -113,7 +118,7 @@ class BlobFolder:
     def decode(self, kind: type, stored: object) -> Blob:
         blob = self.decode_again(kind, stored)
         if blob.file:
-            self.names.setdefault(blob.file, False)
+            self.names[blob.file] = None
         return blob
 
     def decode_again(self, _: type, stored: object) -> Blob:
@@ -133,11 +138,19 @@ class BlobFolder:
         if self._compress and _DISK_BLOCK < len(data) <= LARGEST_FILE:
             data, suffix = zstd.compress(data, options=_QUICKLY), COMPRESSED
         name = hashlib.sha256(data).hexdigest() + suffix
-        if name not in self.names:
+        with self._lock:
+            is_new = name not in self.names
+        if is_new:
             with open(self._prefix + name, "wb", buffering=0, opener=_in_place) as file:
                 write_all(file, data)
-            self.names[name] = True
+            with self._lock:
+                self.names[name] = None
+            self._note_sound(name)
         return name
+
+    def _note_sound(self, name: str) -> None:
+        if len(self._sound) < _MOST_NOTED:
+            self._sound.add(name)
 
     def _damaged(self, name: str, cause: str) -> RunError:
         return damaged(self.path.parent, f"blobs/{name} {cause}")

@@ -87,7 +87,7 @@ class Bundle(Run):
             if f"{BLOBS}/{name}" not in listed:  # a large bundle leaves these out
                 del self.blobs.names[name]
         beside = (name for name in _FILES if (self.folder / name).exists())
-        for name in (*beside, *(f"{BLOBS}/{blob}" for blob in sorted(self.blobs.names))):
+        for name in chain(beside, (f"{BLOBS}/{blob}" for blob in self.blobs.names.sorted_keys())):
             if name not in listed:
                 raise _Refused(f"{HASHES} does not list {name}")
 
@@ -101,21 +101,17 @@ class Bundle(Run):
 def raw_result_pages(run: Run) -> set[str]:
     """The files that hold only result pages as they were served. Grading reads their text."""
     renders = (truth.render for check in run.checks for truth in check.truths if truth.render)
-    checked: list[Page | Call] = [
-        *renders,
-        *(source for check in run.checks for source in check.sources),
-    ]
-    raw, needed = set[str](), set[str]()
-    for record in chain(checked, run.made):
-        needed |= _files([record.text, *(exchange.body for exchange in record.exchanges)])
-    for page in run.pages.values():
-        needed |= _files([page.text])
-        raw |= _files(exchange.body for exchange in page.exchanges)
-    return raw - needed
+    sources = (source for check in run.checks for source in check.sources)
+    needed: Iterable[Page | Call] = chain(renders, sources, run.made())
+    raw = {name for page in run.pages.values() for name in _files(e.body for e in page.exchanges)}
+    raw.difference_update(_files(page.text for page in run.pages.values()))
+    for record in needed:
+        raw.difference_update(_files([record.text, *(e.body for e in record.exchanges)]))
+    return raw
 
 
-def _files(blobs: Iterable[Blob | None]) -> set[str]:
-    return {blob.file for blob in blobs if blob and blob.file}
+def _files(blobs: Iterable[Blob | None]) -> Iterator[str]:
+    return (blob.file for blob in blobs if blob and blob.file)
 
 
 def _unpack(path: Path, folder: Path) -> None:

@@ -28,8 +28,9 @@ def outage_notes(run: Run, name: str) -> list[str]:
         for outage in run.outages
         if outage.provider == name and name not in run.halts
     ]
-    made = (call for call in run.made if call.provider == name)
-    if paused := sum(any(exchange.paused for exchange in call.exchanges) for call in made):
+    if paused := sum(
+        any(exchange.paused for exchange in call.exchanges) for call in run.made(name)
+    ):
         notes.append(
             f"fetchbench was suspended during {counted(paused, 'call')}. Those that it cut off "
             "were made again, and the rest are left out of latency"
@@ -53,7 +54,7 @@ def outage_warnings(run: Run) -> list[str]:
             f"{counted(len(lost), 'source')} could not be reached during verification, so the "
             f"questions that cite them were not asked.{hosts} {_RESUME}."
         )
-    unread = {url for url, page in run.pages.held.items() if page.may_pass}
+    unread = {page.url for page in run.pages.values() if page.may_pass}
     cited = {page.url for page in sources}
     for urls, what in ((unread & cited - set(lost), "source"), (unread - cited, "result page")):
         if urls:

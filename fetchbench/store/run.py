@@ -1,8 +1,9 @@
 """Opens a stored run, and adds its records up."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from sys import intern
 
 import msgspec
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from fetchbench.errors import RunError
 from fetchbench.model import Question
 from fetchbench.store.blobs import BlobFolder
 from fetchbench.store.failures import RESTORE, damaged
-from fetchbench.store.journal import MOST_HELD, Journal, StoredExchanges, StoredPages
+from fetchbench.store.journal import Journal
 from fetchbench.store.records import (
     HALTING,
     AnyRecord,
@@ -25,6 +26,7 @@ from fetchbench.store.records import (
     Page,
     Resumption,
 )
+from fetchbench.store.spooling import SpooledDict
 from fetchbench.urls import same_page, without_fragment
 from fetchbench.version import FORMAT_VERSION, __version__
 
@@ -63,19 +65,21 @@ class Run:
             self.withheld: bytes | None = None  # in a public edition, its private questions' scores
             self.commitments: list[str] = []  # and their hashes
             self.checks: list[Check] = []  # a second one if the run was resumed after a day
-            self.calls: dict[CallKey, Call] = {}  # those that count; questions may share one
-            self.made: list[Call] = []  # all, as each may have been paid for
             self.halts: dict[str, Halt] = {}
             self.checks_before: dict[str, int] = {}  # how many preceded a provider's last call
             self.outages: list[Outage] = []
             self.finishes: list[Finish] = []
             self.finished = False  # whether its last record says that recording ended
             self.journal = Journal(folder / RECORDS, frozen, self.blobs)
-            self.pages = StoredPages(self.journal)  # sources and result pages
-            start = 0
+            self.pages = SpooledDict[str, Page](self.journal)  # sources and result pages, by URL
+            # Those that count. Questions may share one.
+            self.calls = SpooledDict[CallKey, Call](self.journal)
+            self._made, self._turns = (
+                SpooledDict[tuple[str, int], Call](self.journal),
+                Counter[str](),
+            )
             for record in self.journal.read():
-                self.apply(record, start)
-                start = self.journal.size
+                self.apply(record)
         except OSError as error:
             raise RunError(
                 f"The run in {folder} cannot be read: {error.filename}: {error.strerror}. {RESTORE}"
@@ -84,16 +88,13 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
 
-    def apply(self, record: AnyRecord, start: int = 0) -> None:
-        """`start` is where its line begins in the journal."""
-        if isinstance(record, Page) or (isinstance(record, Call) and len(self.made) >= MOST_HELD):
-            record = replace(record, exchanges=StoredExchanges(self.journal, start))
+    def apply(self, record: AnyRecord) -> None:
         self.finished = isinstance(record, Finish)
         match record:
             case Call():
                 self._add_call(record)
             case Page():
-                self.pages.add(record, start)
+                self._add_page(record)
             case Check():
                 self._add_check(record)
             case Halt():
@@ -105,9 +106,15 @@ class Run:
             case Finish():
                 self.finishes.append(record)
 
-    def calls_of(self, provider: str) -> list[Call]:
-        """Those that count, each once."""
-        return list({c.key: c for c in self.calls.values() if c.provider == provider}.values())
+    def made(self, provider: str | None = None) -> Iterator[Call]:
+        """In order, those that do not count too, as each may have been paid for."""
+        if provider is None:
+            return iter(self._made.values())
+        return (self._made[provider, turn] for turn in range(self._turns[provider]))
+
+    def keys_of(self, provider: str) -> Iterator[CallKey]:
+        """One for each of its calls that count."""
+        return (k for k in self.calls if k.provider == provider and self.calls[k].key == k)
 
     @property
     def unreached_sources(self) -> list[str]:
@@ -127,27 +134,30 @@ class Run:
         return any(same_page(name, url) for name in names for url in leads_to)
 
     def _add_call(self, call: Call) -> None:
-        names = {name: intern(getattr(call, name)) for name in ("provider", "board", "id")}
-        self.made.append(call := replace(call, **names))  # thousands of calls share each
+        self._made[call.provider, self._turns[call.provider]] = call
+        self._turns[call.provider] += 1
         if call.outcome not in HALTING and self.checks and not call.control:
             for board, id in ((call.board, call.id), *call.also):
                 self.calls[CallKey(call.provider, board, id, call.rollout)] = call
             self.checks_before[call.provider] = len(self.checks)
+
+    def _add_page(self, page: Page) -> None:
+        """The first reading stands, unless its trouble may have passed."""
+        if not (first := self.pages.get(page.url)) or first.may_pass:
+            self.pages[page.url] = page
 
     def _add_check(self, check: Check) -> None:
         self.checks.append(
             self.checks.pop().amended(check) if check.amends and self.checks else check
         )
         for page in check.sources:
-            self.pages.add(page)
+            self._add_page(page)
 
     def _halt(self, halt: Halt) -> None:
         self.halts[halt.provider], again = halt, set(halt.again)
-        self.calls = {
-            key: call
-            for key, call in self.calls.items()
-            if key.provider != halt.provider or not (halt.void or call.key in again)
-        }
+        for key in self.calls:
+            if key.provider == halt.provider and (halt.void or self.calls[key].key in again):
+                del self.calls[key]
 
     def _resume(self, record: Resumption) -> None:
         self.providers = record.providers

@@ -77,7 +77,7 @@ class RunWriter:
         except RunError as failure:
             self._failure = failure
             raise
-        self.run.apply(record, journal.size)
+        self.run.apply(record)
         journal.size += len(line)
 
     async def write(self, record: AnyRecord) -> None:

@@ -112,6 +112,5 @@ def test_a_run_that_is_too_large_to_hold_reads_the_same_from_disk(bench, server,
     assert row(bench.json("run"), "p")["scores"]["top1"] == 0.5
     commands = (("grade", "--json"), ("report", "-o", "-"))
     held = [bench(*command).stdout for command in commands]
-    for name in ("store.run.MOST_HELD", "store.journal.MOST_HELD", "providers.read._KEPT_CHARS"):
-        monkeypatch.setattr(f"fetchbench.{name}", 0)
+    monkeypatch.setattr("fetchbench.store.spooling.MOST_HELD", 0)
     assert [bench(*command).stdout for command in commands] == held

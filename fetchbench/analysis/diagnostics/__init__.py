@@ -104,13 +104,13 @@ def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item
     for id, cell in row.cells.items():
         causes = Counter[str]()
         can_be_stale = isinstance(cell.item, Question) and cell.item.stale
-        for mark in cell.marks:
+        for place, mark in enumerate(cell.marks):
             case = Case(run, cell.item, mark.call, pages)
             if mark.is_miss:
                 causes[board.cause_of(case, mark)] += 1
             if can_be_stale and mark.answered and mark.has_text:
                 stale.setdefault(id, []).append(any(board.stale_values(case, mark)))
-            if mark is cell.marks[0] and mark.has_text:
+            if place == 0 and mark.has_text:
                 by_chance += _chance_scores(board, case, unrelated.get(id, ()))
             if board.ranks_results:
                 depths[id] = depth_of(case, mark)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from fetchbench.providers.spec import Spec
 from fetchbench.report.contents import Report
 from fetchbench.report.excerpts import shortened
@@ -21,10 +23,11 @@ def sent_requests(report: Report) -> list[SentRequest]:
     card = report.card
     calls: dict[str, Call] = {}
     for row in card.rows:
-        if marks := row.marks:
-            calls.setdefault(row.provider, marks[0].call)
+        if cell := next(iter(row.cells.values()), None):
+            key = cell.marks[0].call
+            calls.setdefault(row.provider, replace(card.run.calls[key], id=key.id))
     if not report.public:
-        for call in card.run.made:  # for those that were not measured
+        for call in card.run.made():  # for those that were not measured
             calls.setdefault(call.provider, call)
     return [
         SentRequest(name, card.run.providers[name], call.id, _as_sent(call))

@@ -87,7 +87,7 @@ def _print_footer(console: Console, card: Scorecard) -> None:
     _print_doubts(console, "warning", ((v.id, v.verdict, "; ".join(v.warnings)) for v in warned))
     if any(row.measured for row in card.rows):
         console.print(Text.assemble(("Cost: ", "bold"), cost_summary(card.rows)))
-    print_browser_reads(console, card.run.pages.held)
+    print_browser_reads(console, card.run.pages)
     if mirrors := card.run.manifest.settings.mirrors:
         few = ", ".join(mirrors) if len(mirrors) < 4 else f"{len(mirrors)} URL prefixes"
         console.print(Text.assemble(("Read from mirrors: ", "bold"), shown(few)))

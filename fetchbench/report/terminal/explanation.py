@@ -62,9 +62,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         console.print(
             shown(row.provider, "bold") + shown(f": not measured: {row.reason}", "yellow")
         )
-        wanted = row.provider, row.board, item.id
-        calls = (c for c in reversed(run.made) if (c.provider, c.board, c.id) == wanted)
-        if call := next(calls, None):
+        if calls := [c for c in run.made(row.provider) if (c.board, c.id) == (row.board, item.id)]:
+            call = calls[-1]
             body = call.exchanges[-1].read() if call.exchanges else b""
             raw = body[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")
             console.print(indented(f"Its reply began: {raw}" if raw else "No reply.", style="dim"))

@@ -30,11 +30,16 @@ def boards_for(spec: Spec) -> list[Board[Any]]:
     return [board for board in BOARDS.values() if board.kind == spec.kind]
 
 
+def fields_needed(spec: Spec) -> list[str]:
+    """A question that lacks one of these is not put to the provider."""
+    return [name for name in ("library", "repo") if name in spec.placeholders]
+
+
 def assignments(
     spec: Spec, questions: Sequence[Question], pages: Sequence[TruthPage]
 ) -> dict[str, Sequence[Item]]:
     """What a provider is given, by board. Recording and grading must agree, so both ask here."""
-    needed = [name for name in ("library", "repo") if name in spec.placeholders]
+    needed = fields_needed(spec)
     items: list[Item] = [*(q for q in questions if all(getattr(q, n) for n in needed)), *pages]
     offered = [item for item in items if not spec.classes or item.class_ in spec.classes]
     given = {board.name: list(filter(board.accepts, offered)) for board in boards_for(spec)}

@@ -56,10 +56,9 @@ def with_notes(row: Row, marking: Marking, markings: Sequence[Marking]) -> Row:
         notes.append(f"not in its log: {listed(row.unlogged, _MOST_NAMED)}")
         public.append(f"n leaves out {counted(len(row.unlogged), marking.board.unit)} not logged")
     alerts = sorted(marking.remarks)
-    for outage in outage_notes(marking.run, row.provider):
-        what, _, more = outage.partition(". ")  # the rest may name a source's host
-        alerts.append(what)
-        notes += [more] if more else []
+    for alert, note in outage_notes(marking.run, row.provider):
+        alerts.append(alert)
+        notes.append(note)
     if row.late:
         alerts.append(
             f"finished on {row.date}, over 24 hours after the run began, and verified again"

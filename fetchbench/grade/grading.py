@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fetchbench.boards import BOARDS, boards_for, checked_score
+from fetchbench.boards import BOARDS, boards_for, checked_score, fields_needed
 from fetchbench.boards.board import Board
 from fetchbench.boards.marks import Cell
 from fetchbench.grade.caveats import (
@@ -127,6 +127,7 @@ def _rows_of(run: Run, name: str, turn: int, markings: Sequence[Marking]) -> Ite
     spec, day = run.providers[name], _day_of(run, turn)
     if not markings:
         idle = "no question was left to ask it. See the dropped questions, and its `classes`"
+        idle += "".join(f". It takes only questions with a `{f}`" for f in fields_needed(spec))
         yield replace(_blank_row(run, name, boards_for(spec)[0], day), reason=idle)
     for marking in markings:
         reason = why_not_measured(marking, markings)

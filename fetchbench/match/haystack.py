@@ -139,7 +139,7 @@ class Haystack:
         return subject, Folded(subject.replace("–", "-"))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _patterns(wording: str) -> tuple[list[Pattern], bool]:
     """The wording as written and as it may be meant, and whether it looks like markup."""
     wordings = [wording]

@@ -83,7 +83,7 @@ def _loose_spans(wording: str, text: Folded, asked: frozenset[str]) -> Iterator[
             yield from _lone_surnames(terms, text)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _terms(wording: str) -> list[_Term]:
     """A number stays with its unit, and with a number that a mark ties to it: 1/2, 10-14."""
     text = Folded(wording)

@@ -160,7 +160,7 @@ class Pattern:
             start = end
 
 
-pattern_of = lru_cache(maxsize=2048)(Pattern)
+pattern_of = lru_cache(maxsize=4096)(Pattern)
 
 
 def _is_abbreviated(atom: Atom, cased: str, next_letter: str) -> bool:

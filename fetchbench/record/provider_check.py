@@ -2,7 +2,7 @@
 
 import msgspec
 
-from fetchbench.boards import assignments
+from fetchbench.boards import assignments, fields_needed
 from fetchbench.errors import InputError
 from fetchbench.net.pages import PageReader
 from fetchbench.providers.call import Answer, Task
@@ -11,6 +11,7 @@ from fetchbench.record.caller import start_callers
 from fetchbench.record.planning import named_provider
 from fetchbench.text.worker import Job
 from fetchbench.urls import is_web_url
+from fetchbench.wording import listed
 from fetchbench.workspace import Workspace
 
 
@@ -22,7 +23,8 @@ def sample_task(workspace: Workspace, name: str, given: Task) -> Task:
         questions = [question for question in workspace.questions if not question.skip]
         items = next(iter(assignments(spec, questions, workspace.pages).values()), None)
         if not items:
-            what = "a URL" if fetch else "a question"
+            flags = (f"--{field}" for field in fields_needed(spec))
+            what = listed(["a URL" if fetch else "a question", *flags])
             raise InputError(f"The key has nothing to ask {name}. Give {what} after its name.")
         first = Task.of(items[0], fetch=fetch)
         return msgspec.structs.replace(
@@ -30,8 +32,8 @@ def sample_task(workspace: Workspace, name: str, given: Task) -> Task:
         )
     if fetch and not is_web_url(given.query):
         raise InputError(f"{name} fetches pages. Give a URL that begins with http:// or https://.")
-    for needed in ("library", "repo"):
-        if needed in spec.placeholders and not getattr(given, needed):
+    for needed in fields_needed(spec):
+        if not getattr(given, needed):
             raise InputError(f"{name} also needs the {needed} to look in. Give --{needed}.")
     return Task(url=given.query) if fetch else given
 

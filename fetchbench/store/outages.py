@@ -1,5 +1,7 @@
 """Says in words what a run recorded of lost connections, suspensions and unread pages."""
 
+from collections.abc import Iterator
+
 from fetchbench.store.records import Outage
 from fetchbench.store.run import Run
 from fetchbench.wording import counted, listed
@@ -20,22 +22,18 @@ def connection_lost(outage: Outage) -> str:
     return f"the connection was lost on {outage.at:%Y-%m-%d at %H:%M} UTC"
 
 
-def outage_notes(run: Run, name: str) -> list[str]:
-    """For a provider's rows. They stay once a resume has made the missing calls."""
-    notes = [
-        f"{connection_lost(outage)}, and the calls that it stopped were made later. "
-        + other_hosts(outage)
-        for outage in run.outages
-        if outage.provider == name and name not in run.halts
-    ]
-    if paused := sum(
-        any(exchange.paused for exchange in call.exchanges) for call in run.made(name)
-    ):
-        notes.append(
-            f"fetchbench was suspended during {counted(paused, 'call')}. Those that it cut off "
-            "were made again, and the rest are left out of latency"
+def outage_notes(run: Run, name: str) -> Iterator[tuple[str, str]]:
+    """For a provider's rows, even after a resume: an alert, and a note that may name a host."""
+    for outage in run.outages:
+        if outage.provider == name and name not in run.halts:
+            alert = f"{connection_lost(outage)}, and the calls that it stopped were made later"
+            yield alert, other_hosts(outage)
+    if paused := sum(any(e.paused for e in call.exchanges) for call in run.made(name)):
+        yield (
+            f"fetchbench was suspended during {counted(paused, 'call')}",
+            "calls that a suspension cut off were made again, and those that outlasted it are "
+            "left out of latency",
         )
-    return notes
 
 
 def outage_warnings(run: Run) -> list[str]:

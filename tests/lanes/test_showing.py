@@ -104,6 +104,14 @@ def test_a_public_report_keeps_the_decision_and_withholds_the_rest(matrix, forma
         assert private not in text
 
 
+def test_a_public_edition_has_the_same_analysis(matrix):
+    matrix("export", "--public", "-o", "public.zip")
+    public, whole = (matrix.json("grade", name)["lanes"] for name in ("public.zip", "latest"))
+    assert public["by_lane"]["m-old"]["by_searches"] == whole["by_lane"]["m-old"]["by_searches"]
+    assert public["decision"]["outcome"] == "not_enough_evidence"  # it needs the classes
+    assert "m-new" in matrix("report", "public.zip", "-o", "-").stdout
+
+
 def test_explain_tells_the_rollout_and_names_what_is_unsupported(scene):
     answer = "<answer>$12 for 5 seats</answer> https://made-up.example/a"
     scene.run("chat", searches("chat"), says("chat", answer))

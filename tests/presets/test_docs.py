@@ -157,3 +157,14 @@ def test_deepwiki_under_either_name_of_its_tool(bench, server, tool):
     bench.write(asked, {"wiki": {"use": "deepwiki-docs", "base_url": server.base}})
     graded = row(bench.json("run"), "wiki", "docs")
     assert (graded["n"], graded["answered"], graded["scores"]["full"]) == (5, 2, 0.2)
+
+
+def test_a_key_with_no_library_is_told_what_it_lacks(bench, server):
+    table = {"use": "context7-docs", "base_url": server.base}
+    asked = question("a", server.add("/page", "<p>It is $12.</p>"), "$12")
+    bench.write([asked], {"docs": table})
+    (bench.root / ".env").write_text(f"CONTEXT7_API_KEY={KEY}\n")
+    said = bench("providers", "check", "docs", exit=2).stderr
+    assert "Give a question and --library" in unwrapped(said)
+    reason = row(bench.json("run", exit=1), "docs", "docs")["reason"]
+    assert "only questions with a `library`" in reason

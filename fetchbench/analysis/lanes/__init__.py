@@ -162,7 +162,8 @@ def _by_searches(row: Row) -> tuple[LaneSlice, ...]:
     groups: dict[int, list[float | None]] = {}
     for mark in (mark for cell in row.all_cells.values() for mark in cell.marks):
         if mark.answered:
-            searches = min(mark.evidence.searches, len(_SEARCH_COUNTS) - 1)
+            # A public edition's counts are read as floats.
+            searches = int(max(0, min(mark.evidence.searches, len(_SEARCH_COUNTS) - 1)))
             groups.setdefault(searches, []).append(mark.scores["full"])
     return tuple(
         LaneSlice(label=_SEARCH_COUNTS[searches], n=len(scores), full=mean(scores))

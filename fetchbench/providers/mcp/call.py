@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from fetchbench.providers.mcp.connection import Connection
 
 _NO_EXTRA = (
-    "MCP servers need the `mcp` extra. Install it with `pip install 'fetchbench[mcp]'`, "
-    "or in a checkout with `pip install -e '.[mcp]'`"
+    "MCP servers need the extra fetchbench[mcp]. In the checkout, run `pip install '.[mcp]'`"
 )
 
 

@@ -6,7 +6,6 @@ import math
 import os
 import re
 import sys
-import threading
 from io import FileIO
 from pathlib import Path
 
@@ -76,7 +75,6 @@ class BlobFolder:
         self._prefix = f"{path}{os.sep}"  # pathlib costs more than reading or writing a small file
         self.names = SpooledDict[str, None](times=4)  # each file that a record has named
         self._sound: set[str] = set()  # some of those whose hash is known to hold
-        self._lock = threading.Lock()  # large blobs are written by threads
 
     def read(self, name: str) -> bytes:
         data = self.read_file(name)
@@ -138,13 +136,10 @@ class BlobFolder:
         if self._compress and _DISK_BLOCK < len(data) <= LARGEST_FILE:
             data, suffix = zstd.compress(data, options=_QUICKLY), COMPRESSED
         name = hashlib.sha256(data).hexdigest() + suffix
-        with self._lock:
-            is_new = name not in self.names
-        if is_new:
+        if name not in self.names:
             with open(self._prefix + name, "wb", buffering=0, opener=_in_place) as file:
                 write_all(file, data)
-            with self._lock:
-                self.names[name] = None
+            self.names[name] = None
             self._note_sound(name)
         return name
 

@@ -3,6 +3,7 @@
 import heapq
 import pickle
 import sqlite3
+import threading
 import weakref
 from collections.abc import Iterator, Mapping, MutableMapping
 from functools import cached_property, lru_cache
@@ -36,7 +37,7 @@ class SpooledDict(MutableMapping[K, V]):
     def __init__(self, codec: Codec = pickle, *, times: int = 1) -> None:
         """Small entries may be held several `times` as many."""
         self._held, self._room, self._codec = dict[K, V](), MOST_HELD * times, codec
-        self._has_spilled = False
+        self._has_spilled, self._lock = False, threading.Lock()
         self._recent: dict[K, bytes | None] = {}  # what the file has for some keys, if anything
         self._loaded = lru_cache(maxsize=_BATCH)(codec.loads)
 
@@ -102,7 +103,8 @@ class SpooledDict(MutableMapping[K, V]):
 
     def _query(self, query: str, *values: object) -> list[Any]:
         try:
-            return self._file.execute(query, values).fetchall()
+            with self._lock:  # large blobs are written by threads
+                return self._file.execute(query, values).fetchall()
         except sqlite3.OperationalError as error:
             raise RunError(
                 f"A run of this size needs temporary files, which cannot be written: {error}. "

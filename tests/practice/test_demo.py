@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from fetchbench import open_run, write_report
 from tests.material import ROOT
 from tests.workspaces import FETCHBENCH, Bench, row, unwrapped
 
@@ -54,6 +55,22 @@ def test_what_it_says_to_try_next_works(demo, tmp_path, monkeypatch):
     for line in suggested:
         arguments = [a for a in shlex.split(line, comments=True) if a != "--open"]
         assert Bench(tmp_path)(*arguments).output
+
+
+@pytest.mark.parametrize("edition", [(), ("--public",)], ids=["full", "public"])
+def test_every_board_reads_the_same_when_a_run_is_too_large_to_hold(demo, edition, monkeypatch):
+    bundle = demo.root / "run.zip"
+
+    def outputs():
+        demo("export", demo.first["run"], *edition, "-o", str(bundle))
+        graded = open_run(bundle)
+        forms = ("html", "json", "csv", "jsonl")
+        files = [bundle, *(write_report(graded, bundle.with_suffix(f".{form}")) for form in forms)]
+        return [file.read_bytes() for file in files]
+
+    held = outputs()
+    monkeypatch.setattr("fetchbench.store.spooling.MOST_HELD", 2)
+    assert outputs() == held
 
 
 def test_the_commands_of_the_page_on_runs(demo):

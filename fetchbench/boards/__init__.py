@@ -1,6 +1,6 @@
 """The boards, in the order in which they are shown. To add one, write its module and list it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from fetchbench.boards.agent import AGENT
@@ -12,12 +12,8 @@ from fetchbench.boards.fetch import FETCH
 from fetchbench.boards.search import SEARCH
 from fetchbench.errors import InputError
 from fetchbench.model import Question, TruthPage
-from fetchbench.providers.read import read_reply
-from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Spec
-from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.store.records import CallKey, Exchange
 from fetchbench.wording import did_you_mean
 
 _LISTED: tuple[Board[Any], ...] = (SEARCH, FETCH, BLOCKED, ANSWER, DOCS, AGENT)
@@ -51,13 +47,3 @@ def checked_score(name: str | None) -> str | None:
         hint = did_you_mean(name, SCORES) or f" The scores are: {', '.join(SCORES)}."
         raise InputError(f'There is no score "{name}".{hint}')
     return name
-
-
-def replies_of(
-    run: Run, keys: Iterable[CallKey]
-) -> Iterator[tuple[Sequence[Exchange], Reply, bool]]:
-    """As `shared_fault` takes them: one at a time, as the first usually shows that all is well."""
-    for key in keys:
-        exchanges = run.calls[key].exchanges
-        reply = read_reply(run.providers[key.provider], exchanges, run.providers)
-        yield exchanges, reply, BOARDS[key.board].expects_refusals

@@ -38,7 +38,7 @@ class Case:
 
     @cached_property
     def call(self) -> Call:
-        """A fetch call is stored under the first of the questions and pages that share its URL."""
+        """Its own key is not `key`, if it was made for another item with the same URL."""
         return self.run.calls[self.key]
 
     @cached_property

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from fetchbench.boards import replies_of
 from fetchbench.grade.marking import Marking
 from fetchbench.grade.scorecard import Leaderboard, Row
 from fetchbench.providers.failures import shared_fault
@@ -25,8 +24,8 @@ def why_not_measured(marking: Marking, markings: Sequence[Marking]) -> str | Non
     if unfinished := next((each.unfinished for each in markings if each.unfinished), None):
         return run.halts[name].reason if name in run.halts else unfinished
     if all(each.failures is not None for each in markings):
-        failures = (key for each in markings for key in each.failures or ())
-        if fault := shared_fault(name, spec, replies_of(run, failures)):
+        failures = (call for each in markings for call in each.failed_calls())
+        if fault := shared_fault(name, spec, failures):
             return fault
     optional = () if run.manifest.settings.run.read_pages else ("fields.url",)
     for path in _paths_never_found(markings):

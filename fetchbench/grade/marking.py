@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import PageTexts
 from fetchbench.boards.marks import Cell, Mark
+from fetchbench.providers.read import reply_of
+from fetchbench.providers.reply import Reply
 from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.store.records import HALTING, CallKey
+from fetchbench.store.records import HALTING, CallKey, Exchange
 from fetchbench.store.spooling import SpooledDict
 
 Marks = tuple[Mark[Any], ...]
@@ -59,6 +61,11 @@ class Marking:
                     replace(mark, shared=True, billed=mark.billed and 0.0) if shared else mark
                 )
         return tuple(marks)
+
+    def failed_calls(self) -> Iterator[tuple[Sequence[Exchange], Reply, bool]]:
+        """As `shared_fault` takes them."""
+        for call in (self.run.calls[key] for key in self.failures or ()):
+            yield call.exchanges, reply_of(call, self.run.providers), self.board.expects_refusals
 
     def _counts(self, case: Case, *, shared: bool) -> bool:
         run, reply = self.run, case.reply

@@ -79,7 +79,7 @@ def _corrected(
     for answer in answers:
         credit[answer.question.id].append(correct.get(answer.hash, rates[answer.stratum][0]))
     values = [fsum(credit[id]) / len(cell.marks) for id, cell in row.cells.items()]
-    score, calls = fsum(values) / len(values), len(row.marks)
+    score, calls = fsum(values) / len(values), sum(1 for _ in row.marks)
     across_questions = mean_interval(values, [cell.page for cell in row.cells.values()])
     assert across_questions
     parts = [(1.0, score, across_questions)]

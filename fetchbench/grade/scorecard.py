@@ -1,5 +1,6 @@
 """What grading gives. It holds scores and spans; the texts stay on disk, in the run."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, Literal
 
@@ -84,8 +85,8 @@ class Row(Struct, frozen=True, kw_only=True):
         return self.measured and not self.reference
 
     @property
-    def marks(self) -> list[Mark[Any]]:
-        return [mark for cell in self.cells.values() for mark in cell.marks]
+    def marks(self) -> Iterator[Mark[Any]]:
+        return (mark for cell in self.cells.values() for mark in cell.marks)
 
 
 class Pair(Struct, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from fetchbench.boards import BOARDS, replies_of
+from fetchbench.boards import BOARDS
 from fetchbench.net.pages import PageReader
 from fetchbench.providers.call import Answer, Task
 from fetchbench.providers.failures import HANDFUL, remedy, shared_fault
@@ -20,7 +20,7 @@ from fetchbench.record.budget import Budget
 from fetchbench.record.caller import Caller
 from fetchbench.record.planning import PendingCall
 from fetchbench.record.progress import Progress, together
-from fetchbench.record.setup_faults import setup_fault
+from fetchbench.record.setup_faults import replies_of, setup_fault
 from fetchbench.store.blobs import Blob
 from fetchbench.store.outages import connection_lost, other_hosts
 from fetchbench.store.records import HALTING, PASSING, Call, CallKey, Exchange, Halt, Outage
@@ -66,10 +66,10 @@ class _CallQueue:
         self.name, self._shared, self._caller = name, shared, caller
         self._run = run = shared.writer.run
         # Those refused before go last, so that a few bad questions cannot stop every resume.
-        tried = {call.key for call in run.made(name)}
+        tried = {call.key for call in run.calls.made(name)}
         self._queue = deque(sorted(pending, key=lambda c: (c.key in tried, _seeded_place(c.key))))
         self._total, self._was_ready = len(pending), not caller.stopped
-        self._made = sum(1 for _ in run.keys_of(name))
+        self._counted = sum(1 for _ in run.calls.keys_of(name))
         self._fault: str | None = None
         self._streak: list[CallKey] = []  # failed calls since the last that was answered
         self._streak_fault: str | None = None
@@ -137,17 +137,17 @@ class _CallQueue:
             await self._record_any_outage(call)
             return
         self._unmeasured.pop(call.key, None)
-        self._made += 1
+        self._counted += 1
         self._shared.progress.advance(self.name)
         if call.outcome == "answered":
             self._accepted.set()
             self._streak, self._streak_fault = [], None
         else:
             self._streak.append(call.key)
-        if len(self._streak) == HANDFUL < self._made:
+        if len(self._streak) == HANDFUL < self._counted:
             replies = replies_of(self._run, self._streak)
             self._streak_fault = shared_fault(self.name, self._run.providers[self.name], replies)
-        if self._made in _LOOK_FOR_FAULTS_AT:
+        if self._counted in _LOOK_FOR_FAULTS_AT:
             self._fault = setup_fault(self._run, self.name, early=True)
 
     async def _as_call(self, pending: PendingCall, answer: Answer) -> Call:
@@ -176,14 +176,14 @@ class _CallQueue:
             return
         self._has_asked_hosts = True
         self._outage = await self._shared.pages.outage(lost, self.name)
-        if self._made:  # with no call answered yet, a wrong address is as likely
+        if self._counted:  # with no call answered yet, a wrong address is as likely
             await self._shared.writer.write(self._outage)
 
     def _repeat_what_may_pass(self) -> None:
         """Once the rest are done, if the provider has been heard from."""
         for key, (pending, answer) in self._unmeasured.items():
             outcome = answer.reply.outcome
-            is_due = outcome == "interrupted" or (outcome in PASSING and self._made)
+            is_due = outcome == "interrupted" or (outcome in PASSING and self._counted)
             if is_due and self._repeats[key] < _MOST_REPEATS:
                 self._repeats[key] += 1
                 self._queue.append(pending)
@@ -208,11 +208,11 @@ class _CallQueue:
 
     async def _make_control_call(self) -> bool | None:
         """Ask again what was answered before, if anything was. True if the account still works."""
-        run = self._run
-        answered = (key for key in run.keys_of(self.name) if run.calls[key].outcome == "answered")
+        calls, items = self._run.calls, self._run.manifest.items
+        answered = (key for key in calls.keys_of(self.name) if calls[key].outcome == "answered")
         if not (served := next(answered, None)):
             return None
-        pending = PendingCall(served, next(i for i in run.manifest.items if i.id == served.id))
+        pending = PendingCall(served, next(item for item in items if item.id == served.id))
         stopped, self._caller.stopped = self._caller.stopped, None
         answer = await self._send(pending)
         if answer.reply.outcome != "answered":
@@ -231,7 +231,7 @@ class _CallQueue:
         if self._outage is None or not any(map(_is_cut_off, exchanges)):
             return reply.reason
         hosts = other_hosts(self._outage)
-        if not self._made:
+        if not self._counted:
             check = f"Check its url, and that the service is up. {remedy(self.name)}"
             return f"no call could connect: {reply.reason}. {hosts}. {check}"
         unsent = counted(len({c.key for c in self._queue} | self._unmeasured.keys()), "call")

@@ -80,7 +80,7 @@ async def _call(
 ) -> list[float]:
     """Make the calls that are lacking. Gives how late the event loop ran meanwhile, sorted."""
     run = writer.run
-    pending, budget = pending_calls(run, names), Budget(max_cost, run.providers, run.made())
+    pending, budget = pending_calls(run, names), Budget(max_cost, run.providers, run.calls.made())
     async with start_callers(pending, workspace, reader) as callers:
         reader.heartbeat.start()
         await Dispatcher(writer, reader, progress, budget).make(pending, callers)

@@ -113,7 +113,7 @@ def _cells(report: Report, row: Row) -> list[Cell]:
     return [cell for cell in row.cells.values() if cell.item.public or not report.public]
 
 
-def _rankings(report: Report) -> list[tuple[Row, Question, Mark[Any]]]:
+def _rankings(report: Report) -> Iterator[tuple[Row, Question, Mark[Any]]]:
     """Of the providers that give URLs."""
     rows = [row for row in report.whole.rows if BOARDS[row.board].ranks_results]
     if not (rows := [row for row in rows if any(any(mark.urls) for mark in row.marks)]):
@@ -121,12 +121,12 @@ def _rankings(report: Report) -> list[tuple[Row, Question, Mark[Any]]]:
             f"No search provider of run {report.whole.run.id} returned a URL, so there is no "
             "ranking to write. For other results, use --format jsonl."
         )
-    return [
+    return (
         (row, cell.item, cell.marks[0])
         for row in rows
         for cell in _cells(report, row)
         if isinstance(cell.item, Question)
-    ]
+    )
 
 
 def _relevant(question: Question) -> list[str]:

@@ -57,7 +57,7 @@ def _row(run: Run, row: Row) -> Row:
 
 
 def _why_stopped(run: Run, provider: str) -> str:
-    outcomes = reversed([call.outcome for call in run.made(provider)])
+    outcomes = reversed([call.outcome for call in run.calls.made(provider)])
     return next((_STOPS[outcome] for outcome in outcomes if outcome in _STOPS), _WITHHELD)
 
 

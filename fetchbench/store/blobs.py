@@ -107,9 +107,14 @@ class BlobFolder:
             raise NotImplementedError
         if blob._folder is not self:
             data = blob.read()
-            if len(data) <= _LONGEST_INLINE and (text := blob.text()).encode() == data:
-                return {"text": text}
-            blob._move_to(self, self._write(data))
+            if len(data) > _LONGEST_INLINE or blob.text().encode() != data:
+                blob._move_to(self, self._write(data))
+        return self.encode_again(blob)
+
+    def encode_again(self, blob: Blob) -> dict[str, str]:
+        """For a record that is stored already, so nothing is written."""
+        if blob._folder is not self:
+            return {"text": blob.text()}
         digest, compressed, _ = str(blob.file).partition(COMPRESSED)
         return {"zstd" if compressed else "sha256": digest}
 

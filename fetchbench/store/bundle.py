@@ -102,7 +102,7 @@ def raw_result_pages(run: Run) -> set[str]:
     """The files that hold only result pages as they were served. Grading reads their text."""
     renders = (truth.render for check in run.checks for truth in check.truths if truth.render)
     sources = (source for check in run.checks for source in check.sources)
-    needed: Iterable[Page | Call] = chain(renders, sources, run.made())
+    needed: Iterable[Page | Call] = chain(renders, sources, run.calls.made())
     raw = {name for page in run.pages.values() for name in _files(e.body for e in page.exchanges)}
     raw.difference_update(_files(page.text for page in run.pages.values()))
     for record in needed:

@@ -24,6 +24,7 @@ class Journal:
         self.size = 0  # in bytes, without a torn last line
         self._encoder = msgspec.json.Encoder(enc_hook=blobs.encode)
         self._decoder = msgspec.json.Decoder(AnyRecord, dec_hook=blobs.decode)
+        self._reencoder = msgspec.json.Encoder(enc_hook=blobs.encode_again)
         self._redecoder = msgspec.json.Decoder(Call | Page, dec_hook=blobs.decode_again)
 
     def read(self) -> Iterator[AnyRecord]:
@@ -48,8 +49,8 @@ class Journal:
         return b"".join((self._opening(encoded), encoded, _ENDING, b"\n"))
 
     def dumps(self, record: Call | Page) -> bytes:
-        """With `loads`, the codec by which a run sets records aside."""
-        return self._encoder.encode(record)
+        """With `loads`, the codec by which a run spools its records."""
+        return self._reencoder.encode(record)
 
     def loads(self, data: bytes) -> Any:
         return self._redecoder.decode(data)

@@ -28,7 +28,7 @@ def outage_notes(run: Run, name: str) -> Iterator[tuple[str, str]]:
         if outage.provider == name and name not in run.halts:
             alert = f"{connection_lost(outage)}, and the calls that it stopped were made later"
             yield alert, other_hosts(outage)
-    if paused := sum(any(e.paused for e in call.exchanges) for call in run.made(name)):
+    if paused := sum(any(e.paused for e in call.exchanges) for call in run.calls.made(name)):
         yield (
             f"fetchbench was suspended during {counted(paused, 'call')}",
             "calls that a suspension cut off were made again, and those that outlasted it are "

@@ -207,6 +207,11 @@ class Call(Record, frozen=True, kw_only=True, tag="call"):
         return CallKey(self.provider, self.board, self.id, self.rollout)
 
     @property
+    def served(self) -> list[CallKey]:
+        """Its own key, and those of the others with the same URL."""
+        return [self.key, *(CallKey(self.provider, *other, self.rollout) for other in self.also)]
+
+    @property
     def imported(self) -> bool:
         """Its latency is then what its transcript says, and 0 if that tells no time."""
         return any(exchange.step == IMPORTED for exchange in self.exchanges)

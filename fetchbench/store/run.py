@@ -1,8 +1,6 @@
 """Opens a stored run, and adds its records up."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,13 +9,13 @@ from msgspec.structs import replace
 from fetchbench.errors import RunError
 from fetchbench.model import Question
 from fetchbench.store.blobs import BlobFolder
+from fetchbench.store.calls import Calls
 from fetchbench.store.failures import RESTORE, damaged
 from fetchbench.store.journal import Journal
 from fetchbench.store.records import (
     HALTING,
     AnyRecord,
     Call,
-    CallKey,
     Check,
     Finish,
     Halt,
@@ -72,12 +70,7 @@ class Run:
             self.finished = False  # whether its last record says that recording ended
             self.journal = Journal(folder / RECORDS, frozen, self.blobs)
             self.pages = SpooledDict[str, Page](self.journal)  # sources and result pages, by URL
-            # Those that count. Questions may share one.
-            self.calls = SpooledDict[CallKey, Call](self.journal)
-            self._made, self._turns = (
-                SpooledDict[tuple[str, int], Call](self.journal),
-                Counter[str](),
-            )
+            self.calls = Calls(self.journal)
             for record in self.journal.read():
                 self.apply(record)
         except OSError as error:
@@ -98,23 +91,14 @@ class Run:
             case Check():
                 self._add_check(record)
             case Halt():
-                self._halt(record)
+                self.halts[record.provider] = record
+                self.calls.discount(record)
             case Outage():
                 self.outages.append(record)
             case Resumption():
                 self._resume(record)
             case Finish():
                 self.finishes.append(record)
-
-    def made(self, provider: str | None = None) -> Iterator[Call]:
-        """In order, those that do not count too, as each may have been paid for."""
-        if provider is None:
-            return iter(self._made.values())
-        return (self._made[provider, turn] for turn in range(self._turns[provider]))
-
-    def keys_of(self, provider: str) -> Iterator[CallKey]:
-        """One for each of its calls that count."""
-        return (k for k in self.calls if k.provider == provider and self.calls[k].key == k)
 
     @property
     def unreached_sources(self) -> list[str]:
@@ -134,11 +118,9 @@ class Run:
         return any(same_page(name, url) for name in names for url in leads_to)
 
     def _add_call(self, call: Call) -> None:
-        self._made[call.provider, self._turns[call.provider]] = call
-        self._turns[call.provider] += 1
-        if call.outcome not in HALTING and self.checks and not call.control:
-            for board, id in ((call.board, call.id), *call.also):
-                self.calls[CallKey(call.provider, board, id, call.rollout)] = call
+        counts = bool(self.checks) and call.outcome not in HALTING and not call.control
+        self.calls.add(call, counts=counts)
+        if counts:
             self.checks_before[call.provider] = len(self.checks)
 
     def _add_page(self, page: Page) -> None:
@@ -152,12 +134,6 @@ class Run:
         )
         for page in check.sources:
             self._add_page(page)
-
-    def _halt(self, halt: Halt) -> None:
-        self.halts[halt.provider], again = halt, set(halt.again)
-        for key in self.calls:
-            if key.provider == halt.provider and (halt.void or self.calls[key].key in again):
-                del self.calls[key]
 
     def _resume(self, record: Resumption) -> None:
         self.providers = record.providers

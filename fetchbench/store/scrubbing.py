@@ -56,9 +56,8 @@ def _hidden(specs: dict[str, AnySpec], secrets: Secrets) -> dict[str, AnySpec]:
 
 
 def _printed_a_secret(run: Run, secrets: Secrets) -> bool:
-    local = (
-        e for call in run.made() for e in call.exchanges if e.via in ("command", "mcp", "file")
-    )
+    exchanges = (e for call in run.calls.made() for e in call.exchanges)
+    local = (e for e in exchanges if e.via in ("command", "mcp", "file"))
     outputs = (e.read() + f"{e.detail} {e.headers}".encode() for e in local)
     return any(secrets.redact_output(output) != output for output in outputs)
 

@@ -29,7 +29,7 @@ class Codec(Protocol):
 
 
 class SpooledDict(MutableMapping[K, V]):
-    """Holds its first entries, and gives copies of the rest. Equal keys must have one `repr`.
+    """Holds its first entries in memory. Equal keys must have one `repr`, and values not change.
 
     The file has no name and goes when this does, so nothing but our own pickles is ever loaded.
     """
@@ -103,9 +103,9 @@ class SpooledDict(MutableMapping[K, V]):
 
     def _query(self, query: str, *values: object) -> list[Any]:
         try:
-            with self._lock:  # large blobs are written by threads
+            with self._lock:  # threads that write blobs share the connection
                 return self._file.execute(query, values).fetchall()
-        except sqlite3.OperationalError as error:
+        except sqlite3.DatabaseError as error:  # a full disk, or what a write to one left
             raise RunError(
                 f"A run of this size needs temporary files, which cannot be written: {error}. "
                 "What was recorded is safe. Free some space, or set TMPDIR to another folder."

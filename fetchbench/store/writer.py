@@ -74,10 +74,10 @@ class RunWriter:
         try:
             with writing(self._folder, self._remedy):
                 write_all(self._file, line := journal.line_for(record))
+            self.run.apply(record)
         except RunError as failure:
             self._failure = failure
             raise
-        self.run.apply(record)
         journal.size += len(line)
 
     async def write(self, record: AnyRecord) -> None:

@@ -104,12 +104,12 @@ def test_a_public_report_keeps_the_decision_and_withholds_the_rest(matrix, forma
         assert private not in text
 
 
-def test_a_public_edition_has_the_same_analysis(matrix):
-    matrix("export", "--public", "-o", "public.zip")
-    public, whole = (matrix.json("grade", name)["lanes"] for name in ("public.zip", "latest"))
+def test_a_public_edition_has_the_same_analysis(matrix, tmp_path):
+    matrix("export", "--public", "-o", edition := str(tmp_path / "public.zip"))
+    public, whole = (matrix.json("grade", name)["lanes"] for name in (edition, "latest"))
     assert public["by_lane"]["m-old"]["by_searches"] == whole["by_lane"]["m-old"]["by_searches"]
     assert public["decision"]["outcome"] == "not_enough_evidence"  # it needs the classes
-    assert "m-new" in matrix("report", "public.zip", "-o", "-").stdout
+    assert "m-new" in matrix("report", edition, "-o", "-").stdout
 
 
 def test_explain_tells_the_rollout_and_names_what_is_unsupported(scene):

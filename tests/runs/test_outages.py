@@ -140,7 +140,7 @@ def test_a_suspension_is_not_the_providers_timeout(bench, server):
     process = subprocess.Popen([*FETCHBENCH, "-C", bench.root, "run"], stdout=subprocess.DEVNULL)
     assert process.wait(60) == 0
     assert row(bench.json("grade"), "p")["answered"] == 2
-    outcomes = [call.outcome for call in open_run(root=bench.root).made()]
+    outcomes = [call.outcome for call in open_run(root=bench.root).calls.made()]
     assert outcomes == ["interrupted", "answered", "answered"]
 
 

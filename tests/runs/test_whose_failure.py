@@ -89,7 +89,7 @@ def test_a_rate_limit_is_waited_out_and_the_wait_is_not_latency(bench, server):
 
     assert run_two(bench, server, limited_at_first)["scores"]["full"] == 1
     assert times[1] - times[0] >= 1
-    call = open_run(root=bench.root).calls["p", "search", "b", 0]
+    call = next(call for call in open_run(root=bench.root).calls.values() if call.id == "b")
     assert [(e.status, e.retried) for e in call.exchanges] == [(429, True), (200, False)]
     assert call.latency_ms == call.exchanges[1].latency_ms
 
@@ -336,6 +336,18 @@ def test_a_wrong_mapping_is_no_zero_and_is_mended_without_a_call(bench, server, 
     mended = row(bench.json("run", "--resume", "latest"), "p")
     assert mended["scores"] == {"fact@5": 1, "full": 1, "top1": 1, "top3": 1}
     assert len(server.hits("/search")) == 1
+
+
+def test_documents_that_our_parser_all_fails_on_are_no_zero(bench, server, monkeypatch):
+    async def crash(*_):
+        raise EOFError
+
+    monkeypatch.setattr("fetchbench.text.pool._ask", crash)
+    key = [question(id, server.add(f"/{id}", "<p>alpha</p>"), "alpha") for id in "abcdef"]
+    url = server.add("/read", "<html><body><p>alpha</p></body></html>")
+    bench.write(key, {"p": {"kind": "fetch", "url": url, "body": {"url": "{url}"}}})
+    found = row(bench.json("run", exit=1), "p", "fetch")
+    assert (found["status"], "parsing crashed" in found["reason"]) == ("not_measured", True)
 
 
 def test_a_wrong_fetch_mapping_is_no_zero(bench, server):

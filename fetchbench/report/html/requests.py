@@ -27,7 +27,7 @@ def sent_requests(report: Report) -> list[SentRequest]:
             key = cell.marks[0].call
             calls.setdefault(row.provider, replace(card.run.calls[key], id=key.id))
     if not report.public:
-        for call in card.run.made():  # for those that were not measured
+        for call in card.run.calls.made():  # for those that were not measured
             calls.setdefault(call.provider, call)
     return [
         SentRequest(name, card.run.providers[name], call.id, _as_sent(call))

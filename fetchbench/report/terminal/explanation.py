@@ -62,7 +62,8 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         console.print(
             shown(row.provider, "bold") + shown(f": not measured: {row.reason}", "yellow")
         )
-        if calls := [c for c in run.made(row.provider) if (c.board, c.id) == (row.board, item.id)]:
+        made = run.calls.made(row.provider)
+        if calls := [call for call in made if (call.board, call.id) == (row.board, item.id)]:
             call = calls[-1]
             body = call.exchanges[-1].read() if call.exchanges else b""
             raw = body[:_RAW_REPLY_SHOWN].decode("utf-8", "replace")

@@ -6,6 +6,9 @@ import time
 
 import pytest
 
+from fetchbench.store import open_run
+from fetchbench.store.records import CallKey
+from fetchbench.text.worker import Parsed
 from tests.loopback import Raw, Response, refusing_url
 from tests.workspaces import fetch_provider, question, results, row, search_provider
 
@@ -79,8 +82,6 @@ def test_half_an_emoji_does_not_cost_the_reply(bench, server):
 
 
 def test_a_rate_limit_is_waited_out_and_the_wait_is_not_latency(bench, server):
-    from fetchbench.store import open_run
-
     times = []
 
     def limited_at_first(_):
@@ -89,7 +90,7 @@ def test_a_rate_limit_is_waited_out_and_the_wait_is_not_latency(bench, server):
 
     assert run_two(bench, server, limited_at_first)["scores"]["full"] == 1
     assert times[1] - times[0] >= 1
-    call = next(call for call in open_run(root=bench.root).calls.values() if call.id == "b")
+    call = open_run(root=bench.root).calls[CallKey("p", "search", "b")]
     assert [(e.status, e.retried) for e in call.exchanges] == [(429, True), (200, False)]
     assert call.latency_ms == call.exchanges[1].latency_ms
 
@@ -340,7 +341,7 @@ def test_a_wrong_mapping_is_no_zero_and_is_mended_without_a_call(bench, server, 
 
 def test_documents_that_our_parser_all_fails_on_are_no_zero(bench, server, monkeypatch):
     async def crash(*_):
-        raise EOFError
+        return Parsed(failure="parsing crashed")
 
     monkeypatch.setattr("fetchbench.text.pool._ask", crash)
     key = [question(id, server.add(f"/{id}", "<p>alpha</p>"), "alpha") for id in "abcdef"]

@@ -50,7 +50,7 @@ class Fetchbench:
             {
                 "provider": row.provider,
                 "query": cell.item.question,
-                "ms": cell.marks[0].call.latency_ms,
+                "ms": cell.marks[0].latency_ms,
                 "score": cell.scores["fact@5"],
             }
             for row in grade(open_run(root=job.folder)).rows

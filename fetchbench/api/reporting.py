@@ -38,7 +38,7 @@ def write_report(
     `history` adds trends: from the runs that it lists, or if True from those in snapshots/.
     A failure leaves any earlier file whole.
     """
-    graded, public = as_graded(run, workspace), as_flag(public, "public")
+    graded, public = as_graded(run, workspace, to_report=True), as_flag(public, "public")
     named = None if path is None else as_path(path, "path")
     if named:
         _check_target(named, graded)

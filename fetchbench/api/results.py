@@ -1,6 +1,6 @@
 """Open a stored run and grade it. All offline."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,9 +66,7 @@ def open_run(
     rank_by: str | None = None,
 ) -> GradedRun:
     """Grade a stored run or a bundle, with its own key or with the one in `keys`."""
-    rank_by = as_score(rank_by)
-    card = grade(stored_run(run, workspace, keys), rank_by=rank_by)
-    return GradedRun(card, root_of(workspace))
+    return as_graded(as_run_name(run), workspace, keys, rank_by)
 
 
 def grade_run(
@@ -83,10 +81,16 @@ def grade_run(
 
 
 def as_graded(
-    run: GradedRun | PathName, workspace: Workspace | PathName, keys: Sequence[PathName] = ()
+    run: GradedRun | PathName,
+    workspace: Workspace | PathName,
+    keys: Iterable[PathName] = (),
+    rank_by: str | None = None,
+    *,
+    to_report: bool = False,
 ) -> GradedRun:
     if not isinstance(run, GradedRun):
-        return open_run(run, workspace=workspace, keys=keys)
+        rank_by, stored = as_score(rank_by), stored_run(run, workspace, keys)
+        return GradedRun(grade(stored, rank_by=rank_by, keep_replies=to_report), root_of(workspace))
     if keys:
         raise InputError("A GradedRun has its key already. Pass `keys` to open_run instead.")
     return run

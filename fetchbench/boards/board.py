@@ -7,14 +7,13 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self
 from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
-from fetchbench.boards.facts import PageTexts, all_within, facts_of, find_facts, haystacks_of, share
+from fetchbench.boards.facts import all_within, facts_of, find_facts, haystacks_of, share
 from fetchbench.boards.marks import Cell, E, Found, Mark, Scores
+from fetchbench.boards.reader import RunReader
 from fetchbench.match import Haystack, find_across_blocks
 from fetchbench.model import Fact, Question
-from fetchbench.providers.read import reply_of
 from fetchbench.providers.reply import Reply
 from fetchbench.providers.spec import Kind
-from fetchbench.store import Run
 from fetchbench.store.plan import Item
 from fetchbench.store.records import Call, CallKey
 from fetchbench.store.signature import K
@@ -31,9 +30,9 @@ def _shared(**scores: float | None) -> Scores:
 class Case:
     """One stored call, and all that a board may look at. Each part is read when first needed."""
 
-    def __init__(self, run: Run, item: Item, key: CallKey, pages: PageTexts | None = None) -> None:
-        self.run, self.item, self.key, self.pages = run, item, key, pages or PageTexts(run)
-        self.spec, self.facts = run.providers[key.provider], facts_of(item)
+    def __init__(self, reader: RunReader, item: Item, key: CallKey) -> None:
+        self.reader, self.run, self.item, self.key = reader, reader.run, item, key
+        self.spec, self.facts = self.run.providers[key.provider], facts_of(item)
         self._texts: dict[int, Haystack] = {}
 
     @cached_property
@@ -44,7 +43,7 @@ class Case:
     @cached_property
     def reply(self) -> Reply:
         """A failed call has one with no results."""
-        return reply_of(self.call, self.run.providers)
+        return self.reader.reply(self.key)
 
     @property
     def question(self) -> Question:
@@ -59,7 +58,7 @@ class Case:
     def is_source(self, url: str) -> bool:
         """Or an `also` URL, or a page that redirects to one, or to which one redirects."""
         known = (*self.item.source, *self.item.also) if isinstance(self.item, Question) else ()
-        return bool(url) and any(self.pages.is_same_page(url, u) for u in known)
+        return bool(url) and any(self.reader.is_same_page(url, u) for u in known)
 
     def text_at(self, rank: int) -> Haystack:
         if rank not in self._texts:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from math import inf
 
 from fetchbench.boards.marks import Found, ResultSpan
@@ -10,9 +9,7 @@ from fetchbench.match import Haystack, find_lenient
 from fetchbench.model import Fact, Question
 from fetchbench.providers.citations import index_spans, url_spans
 from fetchbench.providers.reply import Result
-from fetchbench.store import Run
 from fetchbench.store.plan import Item
-from fetchbench.text.quality import Outline, Quality, measure_reply, outline_of
 from fetchbench.urls import comparable
 
 _AN_ADDRESS = re.compile(r"\w\.[a-z]{2}|/\w", re.IGNORECASE)
@@ -87,48 +84,3 @@ def rank_of_last(found: Found) -> float:
 def all_within(found: Found, first: float = inf) -> float:
     """1 if every fact is there, in one of the first so many texts."""
     return float(rank_of_last(found) < first)
-
-
-class PageTexts:
-    """The run's own readings of pages. Providers return the same ones, so findings are kept."""
-
-    def __init__(self, run: Run) -> None:
-        self._pages = run.pages
-        self._found = lru_cache(maxsize=1024)(self._find_on)
-        self.is_same_page = lru_cache(maxsize=1024)(run.is_same_page)
-        self.haystack = lru_cache(maxsize=32)(self._load)
-        # Grading takes one source at a time, and a reply may serve all the questions on it.
-        self._outline = lru_cache(maxsize=1)(self._outline_of)
-        self.quality = lru_cache(maxsize=32)(self._quality_of)
-
-    def is_readable(self, url: str) -> bool:
-        return (page := self._pages.get(url)) is not None and page.summary.problem is None
-
-    def text(self, url: str) -> str:
-        return self.haystack(url).text
-
-    def find(self, facts: tuple[Fact, ...], urls: Sequence[str]) -> Found:
-        """Each fact's match on the first of these pages that has it."""
-        found: list[ResultSpan | None] = [None] * len(facts)
-        for rank, url in enumerate(urls):
-            if all(found):
-                break
-            for number, span in enumerate(self._found(url, facts)):
-                found[number] = found[number] or (span and ResultSpan(rank, span.start, span.end))
-        return tuple(found)
-
-    def _find_on(self, url: str, facts: tuple[Fact, ...]) -> Found:
-        return find_facts(facts, [self.haystack(url)])
-
-    def _quality_of(self, url: str, reply: str) -> Quality:
-        outline = self._outline(url)
-        return measure_reply(outline, reply) if outline else Quality()
-
-    def _outline_of(self, url: str) -> Outline | None:
-        if not (self.is_readable(url) and (exchanges := self._pages[url].exchanges)):
-            return None
-        return outline_of(exchanges[-1].read(), exchanges[-1].headers.get("content-type"))
-
-    def _load(self, url: str) -> Haystack:
-        text = self._pages[url].reading().document.text if self.is_readable(url) else ""
-        return Haystack(text, reduced=True)

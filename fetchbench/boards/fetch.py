@@ -83,7 +83,7 @@ class FetchBoard(Board[Extraction]):
     def examine(self, case: Case, found: Found) -> Extraction:
         [url] = sources_to_read(case.question)
         returned = "\n\n".join(case.reply.delivered) if case.answered else ""
-        return Extraction(cached=case.reply.cached, quality=case.pages.quality(url, returned))
+        return Extraction(cached=case.reply.cached, quality=case.reader.quality(url, returned))
 
     def totals(self, cells: Sequence[Cell]) -> Totals:
         marks = (mark for cell in cells for mark in cell.marks if not mark.shared)

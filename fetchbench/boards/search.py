@@ -101,7 +101,9 @@ class SearchBoard(Board[Ranking]):
 
     def find_on_pages(self, case: Case) -> Found:
         return (
-            case.pages.find(case.facts, case.reply.pages_to_read) if _pages_were_read(case) else ()
+            case.reader.find_on_pages(case.facts, case.reply.pages_to_read)
+            if _pages_were_read(case)
+            else ()
         )
 
     def examine(self, case: Case, found: Found) -> Ranking:
@@ -111,7 +113,7 @@ class SearchBoard(Board[Ranking]):
         leaks = (rank for rank in _copies(case, found, pages or ()) if not is_source[rank])
         return Ranking(
             result_pages=None if pages is None else len(pages),
-            unreadable_pages=sum(not case.pages.is_readable(url) for url in pages or ()),
+            unreadable_pages=sum(not case.reader.is_readable(url) for url in pages or ()),
             source_rank=is_source.index(True) + 1 if any(is_source) else None,
             can_show_source=bool(case.question.source) and (not urls or any(urls)),
             leak_rank=next((rank + 1 for rank in leaks), None),
@@ -179,14 +181,14 @@ def _pages_were_read(case: Case) -> bool:
 
 def _copies(case: Case, found: Found, pages: Sequence[str]) -> Iterator[int]:
     """The ranks of results that copy the question, in their text or on a page that scored."""
-    key, on_pages = _KEYS.get(case.run), case.pages.find(case.facts, pages)
+    key, on_pages = _KEYS.get(case.run), case.reader.find_on_pages(case.facts, pages)
     if key is None:
         key = _KEYS[case.run] = index_key(case.run.manifest.questions)
     in_texts, on_page = rank_of_last(found), rank_of_last(on_pages)
     for rank, text in enumerate(case.texts):
         texts = [text] if rank >= in_texts else []
         if rank == on_page:
-            texts.append(case.pages.haystack(pages[rank]))
+            texts.append(case.reader.page(pages[rank]))
         if any(is_copy(each, case.question, key) for each in texts):
             yield rank
 

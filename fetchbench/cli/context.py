@@ -14,7 +14,6 @@ from fetchbench.report.escaping import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from fetchbench.api.results import GradedRun
     from fetchbench.grade.scorecard import Scorecard
     from fetchbench.workspace import Workspace
 
@@ -82,11 +81,6 @@ def given_path(path: Path) -> Path:
 
 def workspace() -> "Workspace":
     return fetchbench.load_workspace(folder())
-
-
-def graded_run(name: str, keys: Sequence[Path] = (), rank_by: str | None = None) -> "GradedRun":
-    limit_memory(name)
-    return fetchbench.open_run(name, workspace=folder(), keys=keys, rank_by=rank_by)
 
 
 def limit_memory(*names: str) -> None:

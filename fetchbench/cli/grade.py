@@ -34,10 +34,11 @@ def grade(
       fetchbench grade latest --key keys
     """
     from fetchbench.api.gates import Gates
-    from fetchbench.api.results import changed_in_key
+    from fetchbench.api.results import changed_in_key, open_run
 
     gates = Gates(fail_under, fail_over)
-    run = context.graded_run(run_name, keys, rank_by)
+    context.limit_memory(run_name)
+    run = open_run(run_name, workspace=context.folder(), keys=keys, rank_by=rank_by)
     context.print_scores(run.card, as_json=as_json)
     if changed := changed_in_key(run, run_name):
         context.warn(

@@ -64,6 +64,7 @@ def report(
       fetchbench report bundles/*.zip -o site/index.html
     """
     from fetchbench.api.reporting import format_for, report_text, report_warnings, write_report
+    from fetchbench.api.results import as_graded
 
     form = form or format_for(output)
     to_stream = _is_stream(output) if output else not (form == "html" or then_open)
@@ -76,7 +77,8 @@ def report(
         )
     if earlier or history:
         context.limit_memory(*earlier)
-    run = context.graded_run(run_name, keys, rank_by)
+    context.limit_memory(run_name)
+    run = as_graded(run_name, context.folder(), keys, rank_by, to_report=True)
     for warning in report_warnings(run, form, providers):
         context.warn(warning)
     runs = earlier or history

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from fetchbench.boards import BOARDS, boards_for, checked_score, fields_needed
 from fetchbench.boards.board import Board
 from fetchbench.boards.marks import Cell
+from fetchbench.boards.reader import RunReader
 from fetchbench.grade.caveats import (
     mixed_profiles,
     run_warnings,
@@ -30,17 +31,18 @@ from fetchbench.store.reviews import read_reviews
 from fetchbench.store.signature import Signature
 
 
-def grade(run: Run, *, rank_by: str | None = None) -> Scorecard:
+def grade(run: Run, *, rank_by: str | None = None, keep_replies: bool = False) -> Scorecard:
     """With the key frozen in the run, or with its corrected key, which is joined to that by id."""
     settings = run.manifest.settings
     rank_by = checked_score(rank_by or settings.run.rank_by)
     selections, trusted = _selections(run), _trusted(run)
     first, reviews = selections[0], read_reviews(run.folder)
+    reader = RunReader(run, keep_replies=keep_replies)
     rows = [
         with_reviews(run, summed(row, run.providers[row.provider]), reviews)
         if row.measured
         else row
-        for row in _rows(run, selections, trusted)
+        for row in _rows(reader, selections, trusted)
     ]
     boards, leaderboards, pairs = {}, {}, list[Pair]()
     for name, board in BOARDS.items():
@@ -52,7 +54,7 @@ def grade(run: Run, *, rank_by: str | None = None) -> Scorecard:
             pairs += reported
     run.blobs.check_all()  # also those that no score needed, such as the raw pages
     return Scorecard(
-        run=run,
+        reader=reader,
         signature=trusted.signature if trusted else _signature(run, first),
         date=_day_of(run, 0),
         boards=boards,
@@ -75,7 +77,7 @@ def grade(run: Run, *, rank_by: str | None = None) -> Scorecard:
 def grade_one(run: Run, id: str) -> tuple[list[Row], list[Dropped]]:
     """Rows with no totals, and a cell for this question or page alone. Or why it was dropped."""
     selections = _selections(run)
-    rows = _rows(run, selections, _trusted(run), only=id)
+    rows = _rows(RunReader(run), selections, _trusted(run), only=id)
     rows.sort(key=lambda r: (list(BOARDS).index(r.board), not r.measured, r.reference, r.provider))
     return rows, [dropped for dropped in selections[0].dropped if dropped.id == id]
 
@@ -103,9 +105,13 @@ def _selections(run: Run) -> list[Selection]:
 
 
 def _rows(
-    run: Run, selections: Sequence[Selection], trusted: Trusted | None, only: str | None = None
+    reader: RunReader,
+    selections: Sequence[Selection],
+    trusted: Trusted | None,
+    only: str | None = None,
 ) -> list[Row]:
     """With their cells, which are not yet summed up."""
+    run = reader.run
     turns = {name: _turn_of(run, name, selections) for name in run.manifest.selected}
     markings = {
         name: [
@@ -117,7 +123,7 @@ def _rows(
         for name, turn in turns.items()
     }
     every = [marking for each in markings.values() for marking in each]
-    mark_all(run, every, only)
+    mark_all(reader, every, only)
     if trusted:
         return list(_public_rows(run, trusted, every))
     return [row for name in turns for row in _rows_of(run, name, turns[name], markings[name])]

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from fetchbench.boards.board import Board, Case
-from fetchbench.boards.facts import PageTexts
 from fetchbench.boards.marks import Cell, Mark
+from fetchbench.boards.reader import RunReader
 from fetchbench.providers.read import reply_of
 from fetchbench.providers.reply import Reply
 from fetchbench.store import Run
@@ -42,7 +42,7 @@ class Marking:
         self.failures: list[CallKey] | None = []  # its calls, for as long as every one has failed
         self._counted: set[CallKey] = set()
 
-    def marks_of(self, item: Item, texts: PageTexts, *, marked: bool) -> Marks:
+    def marks_of(self, item: Item, reader: RunReader, *, marked: bool) -> Marks:
         """Even a reply that is not `marked` tells whether the set-up works."""
         marks = []
         for rollout in range(self.run.providers[self.name].repeats):
@@ -51,7 +51,7 @@ class Marking:
                     self.unfinished or "the run stopped before all its calls were made"
                 )
                 continue
-            case = Case(self.run, item, key, texts)
+            case = Case(reader, item, key)
             shared = case.call.key in self._counted
             if case.call.also:
                 self._counted.add(case.call.key)
@@ -90,16 +90,16 @@ class Marking:
         return True
 
 
-def mark_all(run: Run, markings: Sequence[Marking], only: str | None) -> None:
+def mark_all(reader: RunReader, markings: Sequence[Marking], only: str | None) -> None:
     """In order of source, so that what is worked out for a page serves all and can be let go.
 
     Public questions come first, so a call that they share counts the same in a public edition.
     """
-    texts, spool = PageTexts(run), SpooledDict[int, Marks]()
+    spool = SpooledDict[int, Marks]()
     work = [(marking, item) for marking in markings for item in marking.items]
     work.sort(key=lambda each: (each[0].pages[each[1].id], not each[1].public, each[1].id))
     for number, (marking, item) in enumerate(work):
-        if marks := marking.marks_of(item, texts, marked=only in (None, item.id)):
+        if marks := marking.marks_of(item, reader, marked=only in (None, item.id)):
             spool[number], cell = marks, Cell.of(item, marks, marking.pages[item.id])
             marking.cells[item.id] = replace(cell, marks=_SpooledMarks(spool, number))
             marking.answered += cell.answered

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from fetchbench.boards.board import Board, Score, Totals
 from fetchbench.boards.marks import Cell, Mark, Scores
+from fetchbench.boards.reader import RunReader
 from fetchbench.grade.stats import Interval
 from fetchbench.model import Question, TruthPage, Verdict
 from fetchbench.store import Run
@@ -166,7 +167,7 @@ class Dropped(Struct, frozen=True):
 
 
 class Scorecard(Struct, frozen=True, kw_only=True):
-    run: Run
+    reader: RunReader
     signature: Signature
     date: date
     boards: dict[str, tuple[Row, ...]]  # best first; then reference and unmeasured rows
@@ -179,6 +180,10 @@ class Scorecard(Struct, frozen=True, kw_only=True):
     dropped_items: dict[str, Item] = {}  # by id
     warnings: tuple[str, ...]
     on_trust: int = 0  # private questions and pages, of which a public edition holds only scores
+
+    @property
+    def run(self) -> Run:
+        return self.reader.run
 
     @property
     def items(self) -> list[Item]:

@@ -113,4 +113,5 @@ def test_a_run_that_is_too_large_to_hold_reads_the_same_from_disk(bench, server,
     commands = (("grade", "--json"), ("report", "-o", "-"))
     held = [bench(*command).stdout for command in commands]
     monkeypatch.setattr("fetchbench.store.spooling.MOST_HELD", 0)
+    monkeypatch.setattr("fetchbench.boards.reader._KEPT_CHARS", 0)
     assert [bench(*command).stdout for command in commands] == held

@@ -26,11 +26,11 @@ from fetchbench.analysis.diagnostics.slices import (
 from fetchbench.analysis.diagnostics.suspects import suspect_keys
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Board, Case, Score
-from fetchbench.boards.facts import PageTexts, addresses_of, all_within, facts_of, share
+from fetchbench.boards.facts import addresses_of, all_within, facts_of, share
 from fetchbench.boards.marks import mean
+from fetchbench.boards.reader import RunReader
 from fetchbench.grade.scorecard import Row, Scorecard
 from fetchbench.model import Question
-from fetchbench.store import Run
 from fetchbench.store.plan import Item
 
 _MOST_REPLIES = 200  # for the chance floor
@@ -78,7 +78,7 @@ def _board(card: Scorecard, name: str, rows: Sequence[Row]) -> BoardFindings:
     ranked = [row for row in rows if row.ranked]
     items = {id: cell.item for row in rows for id, cell in row.cells.items()}
     unrelated = _unrelated_items(items.values())
-    findings = {row.provider: _row(card.run, row, score, unrelated) for row in rows}
+    findings = {row.provider: _row(card.reader, row, score, unrelated) for row in rows}
     classes = {row.provider: findings[row.provider].classes for row in ranked}
     doubts = suspect_keys(card, rows)
     return BoardFindings(
@@ -87,7 +87,7 @@ def _board(card: Scorecard, name: str, rows: Sequence[Row]) -> BoardFindings:
         detectable_gap=order.detectable_gap,
         best_by_class=best_of_slices(classes, score),
         fallbacks=fallbacks(ranked),
-        pooled=pool(card.run, ranked, score),
+        pooled=pool(card.reader, ranked, score),
         overlaps=overlaps(ranked),
         suspect_keys=tuple(doubts),
         doubts=doubts,
@@ -95,8 +95,10 @@ def _board(card: Scorecard, name: str, rows: Sequence[Row]) -> BoardFindings:
     )
 
 
-def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item]]) -> RowFindings:
-    board, pages = BOARDS[row.board], PageTexts(run)
+def _row(
+    reader: RunReader, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item]]
+) -> RowFindings:
+    board = BOARDS[row.board]
     misses: dict[str, str] = {}
     by_chance: list[float] = []
     stale: dict[str, list[bool]] = {}
@@ -105,7 +107,7 @@ def _row(run: Run, row: Row, score: Score, unrelated: Mapping[str, Sequence[Item
         causes = Counter[str]()
         can_be_stale = isinstance(cell.item, Question) and cell.item.stale
         for place, mark in enumerate(cell.marks):
-            case = Case(run, cell.item, mark.call, pages)
+            case = Case(reader, cell.item, mark.call)
             if mark.is_miss:
                 causes[board.cause_of(case, mark)] += 1
             if can_be_stale and mark.answered and mark.has_text:

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from fetchbench.boards import BOARDS
 from fetchbench.boards.board import Board, Case, Score
 from fetchbench.boards.marks import Cell, Found, Scores, mean
+from fetchbench.boards.reader import RunReader
 from fetchbench.grade.rows import interval_of
 from fetchbench.grade.scorecard import Row
 from fetchbench.grade.stats import Interval
-from fetchbench.store import Run
 from fetchbench.store.signature import K
 from fetchbench.urls import comparable
 
@@ -46,7 +46,7 @@ class Overlap(Struct, frozen=True, kw_only=True):
     urls: float | None  # of the pages in either's first five results, the mean share in both
 
 
-def pool(run: Run, rows: Sequence[Row], ranking: Score) -> Pooled | None:
+def pool(reader: RunReader, rows: Sequence[Row], ranking: Score) -> Pooled | None:
     """A provider that gives URLs alone has no text to pool, unless pages rank the board."""
     cells = {row.provider: row.all_cells for row in rows if row.score(ranking.name) is not None}
     if len(cells) < 2:
@@ -65,7 +65,7 @@ def pool(run: Run, rows: Sequence[Row], ranking: Score) -> Pooled | None:
     if not alone:
         return None
     best = (min if ranking.lower_is_better else max)(alone, key=alone.__getitem__)
-    together = [_together(run, board, list(each.values())) for each in shared.values()]
+    together = [_together(reader, board, list(each.values())) for each in shared.values()]
     winners = [[n for n, c in each.items() if _succeeds(board, c)] for each in shared.values()]
     return Pooled(
         providers=tuple(cells),
@@ -85,14 +85,14 @@ def _succeeds(board: Board[Any], cell: Cell) -> bool:
     return (cell.scores[board.success] or 0) > 0.5
 
 
-def _together(run: Run, board: Board[Any], cells: Sequence[Cell]) -> Cell:
+def _together(reader: RunReader, board: Board[Any], cells: Sequence[Cell]) -> Cell:
     """The best of each score, or more where one reply has the facts that another lacks."""
     scores: Scores = {}
     for score in board.scores:
         known = [value for cell in cells if (value := cell.scores[score.name]) is not None]
         scores[score.name] = (min if score.lower_is_better else max)(known, default=None)
     if cells[0].marks[0].found:  # a cell on trust has no spans
-        joined = _joined(run, board, cells)
+        joined = _joined(reader, board, cells)
         scores |= {name: max(value, scores[name] or 0) for name, value in joined.items()}
     for score in board.scores:  # what the strict reading finds, the lenient one does
         if score.other_reading == board.success:
@@ -100,7 +100,7 @@ def _together(run: Run, board: Board[Any], cells: Sequence[Cell]) -> Cell:
     return replace(cells[0], scores=scores)
 
 
-def _joined(run: Run, board: Board[Any], cells: Sequence[Cell]) -> dict[str, float]:
+def _joined(reader: RunReader, board: Board[Any], cells: Sequence[Cell]) -> dict[str, float]:
     """The scores that rest on spans alone, with the replies of each rollout read as one."""
     marks = []
     for rollout in range(max(len(cell.marks) for cell in cells)):
@@ -113,7 +113,7 @@ def _joined(run: Run, board: Board[Any], cells: Sequence[Cell]) -> dict[str, flo
                 has_text=any(mark.has_text for mark in each),
             )
         )
-    case = Case(run, cells[0].item, marks[0].call)
+    case = Case(reader, cells[0].item, marks[0].call)
     return {
         score.name: value
         for score in board.scores

@@ -54,7 +54,7 @@ def _misses(card: Scorecard, rows: Sequence[Row], question: Question) -> list[_M
     misses = []
     for cell in (row.cells[question.id] for row in rows if question.id in row.cells):
         if mark := next((m for m in cell.marks if m.answered and m.context_chars), None):
-            misses.append(_Miss(Case(card.run, question, mark.call), mark))
+            misses.append(_Miss(Case(card.reader, question, mark.call), mark))
     return misses
 
 

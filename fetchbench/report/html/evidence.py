@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from fetchbench.boards import BOARDS
 from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Case, Note
-from fetchbench.boards.facts import PageTexts, facts_of
+from fetchbench.boards.facts import facts_of
 from fetchbench.boards.marks import Cell, Found, Mark
 from fetchbench.boards.search import Ranking
 from fetchbench.grade.scorecard import Row
@@ -101,7 +101,6 @@ class Panels:
 
     def __init__(self, report: Report) -> None:
         self._report, self._run = report, report.card.run
-        self._pages = PageTexts(self._run)
         calls = sum(len(cell.marks) for row in report.card.rows for cell in row.cells.values())
         self._room = min(max(_ROOM_IN_ALL // max(calls, 1), _LEAST_ROOM), _MOST_ROOM)
         self._screenshot_bytes = 0
@@ -140,7 +139,7 @@ class Panels:
             rollouts=[],
         )
         for mark in marks:
-            case = Case(self._run, cell.item, mark.call, self._pages)
+            case = Case(self._report.card.reader, cell.item, mark.call)
             if self._report.public:
                 evidence.quotations.extend(_matches_only(case, mark, ranked=board.ranks_results))
                 continue
@@ -188,7 +187,7 @@ def _on_page(case: Case, mark: Mark[Ranking]) -> Iterator[Quotation]:
     """The first fact that was on a result's page, but not in its snippet."""
     for in_snippet, span in zip(mark.found, mark.on_pages, strict=False):
         if span and not in_snippet:
-            text = case.pages.text(without_fragment(mark.urls[span.result]))
+            text = case.reader.page_text(without_fragment(mark.urls[span.result]))
             pieces = highlighted(text, [(span.start, span.end, "aside")], _GLIMPSE)
             label = f"Not returned, though it is on the page of result {span.result + 1}"
             yield Quotation(label, "", marked(pieces))

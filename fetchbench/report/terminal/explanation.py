@@ -11,6 +11,7 @@ from fetchbench.boards.blocked import browser_render
 from fetchbench.boards.board import Board, Case
 from fetchbench.boards.facts import haystacks_of
 from fetchbench.boards.marks import Mark, ResultSpan
+from fetchbench.boards.reader import RunReader
 from fetchbench.grade.scorecard import Dropped, Row
 from fetchbench.match import nearest_miss
 from fetchbench.match.pattern import DIFFERS
@@ -75,7 +76,7 @@ def _print_row(console: Console, run: Run, row: Row, item: Item) -> None:
         for mark in cell.marks:
             console.print()
             console.print(_heading(row, mark, rollouts=len(cell.marks)))
-            case = Case(run, cell.item, mark.call)
+            case = Case(RunReader(run), cell.item, mark.call)
             if rollout := describe_rollout(case, mark):
                 _print_rollout(console, rollout)
             _print_mark(console, BOARDS[row.board], case, mark)
@@ -127,7 +128,7 @@ def _print_mark(console: Console, board: Board[Any], case: Case, mark: Mark[Any]
         else:
             _print_nearest(console, fact, results[:K], ranked=ranked)
         if mark.on_pages and (on_page := mark.on_pages[number]):
-            text = case.pages.text(without_fragment(mark.urls[on_page.result]))
+            text = case.reader.page_text(without_fragment(mark.urls[on_page.result]))
             lead = Text(f"on page {on_page.result + 1}: ", "dim")
             console.print(indented(lead + _in_context(text, on_page), 9))
 

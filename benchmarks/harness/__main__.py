@@ -3,6 +3,7 @@
 Usage: python benchmarks/harness [help] [large] [ratio] [latency] [scale] [wide] [pages]
 """
 
+import itertools
 import json
 import math
 import os
@@ -18,6 +19,7 @@ from jobs import Job
 from tools import HERE, BareScript, Fetchbench, installed_tools
 
 TURNS = 7
+NAMES = ("help", "large", "ratio", "latency", "scale", "wide", "pages")
 
 
 class Benchmarks:
@@ -65,8 +67,9 @@ class Benchmarks:
         print(f"{'':<42}CPU ratio: median {statistics.median(ratios):.2f}, {spread}")
 
     def latency(self):
-        for tool in self.tools:
-            _, errors = self.run("512 x 1, 200 ms", tool, self.job(512, 1, 200, 32))
+        """At 5 ms, replies come faster than they can be stored."""
+        for delay, tool in itertools.product((200, 5), self.tools):
+            _, errors = self.run(f"512 x 1, {delay} ms", tool, self.job(512, 1, delay, 32))
             median, p95 = statistics.median(errors), statistics.quantiles(errors, n=20)[-1]
             print(f"{'':<42}latency error: median {median:.1f} ms, p95 {p95:.1f} ms")
 
@@ -95,6 +98,8 @@ def show(label, tool, cost):
 
 
 def main(names):
+    if not set(names) <= set(NAMES):
+        raise SystemExit(__doc__)
     command = [sys.executable, HERE / "mock_api.py"]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE) as mock,
@@ -109,4 +114,4 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["help", "large", "ratio", "latency", "scale", "wide", "pages"])
+    main(sys.argv[1:] or NAMES)
